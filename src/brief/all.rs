@@ -32,8 +32,8 @@ pub fn ranked(repo: &Repo, in_hand: &[RepoPath]) -> Result<Vec<Lesson>> {
     // A lesson that has become a rule is told as the rule.
     let is_persons = |lesson: &Lesson| lesson.source == LessonSource::Person;
     let adopted: HashSet<_> =
-        lessons.iter().filter(|lesson| is_persons(lesson)).map(Lesson::words).collect();
-    lessons.retain(|lesson| is_persons(lesson) || !adopted.contains(&lesson.words()));
+        lessons.iter().filter(|lesson| is_persons(lesson)).map(Lesson::title).collect();
+    lessons.retain(|lesson| is_persons(lesson) || !adopted.contains(&lesson.title()));
     let mut said = HashSet::new();
     lessons.retain(|lesson| said.insert(advice_in(&lesson.text).to_owned()));
     Ok(lessons)

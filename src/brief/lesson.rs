@@ -108,6 +108,11 @@ impl Lesson {
         text::regex!(r" \[\d+ conversations?\]$").replace(&words, "").into_owned()
     }
 
+    /// Its words, less the code of its fix.
+    pub(super) fn title(&self) -> String {
+        text::regex!(r": (?:remove )?`[^`]+`(?: → .*)?$").replace(&self.words(), "").into_owned()
+    }
+
     /// Its line in the brief.
     pub fn line(&self) -> String {
         let mut line =

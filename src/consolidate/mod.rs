@@ -8,7 +8,6 @@ mod episodes;
 mod gather;
 mod import;
 mod learn;
-mod mask;
 mod model_distiller;
 mod plan;
 mod recurring;

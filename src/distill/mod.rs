@@ -2,12 +2,14 @@
 
 mod advice;
 mod bullet;
+pub mod conversations;
 #[cfg(test)]
 mod corpus;
 mod edit;
 pub mod first_red;
 mod fix;
 pub mod later_state;
+pub mod mask;
 mod nearby;
 mod never;
 pub mod rule;

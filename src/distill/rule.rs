@@ -10,17 +10,62 @@ pub struct DerivedRule {
     pub globs: Vec<String>,
 }
 
+/// The parts of a lesson that quotes its fix.
+struct ShownFix<'a> {
+    title: &'a str,
+    old: &'a str,
+    /// Empty for a removal.
+    new: &'a str,
+}
+
+impl<'a> ShownFix<'a> {
+    fn of(lesson: &'a str) -> Option<Self> {
+        let found =
+            regex!(r"^(.*?): (?:remove `([^`]+)`|`([^`]+)` → `([^`]+)`)").captures(lesson)?;
+        let part = |group| found.get(group).map(|part| part.as_str());
+        Some(Self { title: part(1)?, old: part(2).or(part(3))?, new: part(4).unwrap_or_default() })
+    }
+}
+
+/// The code that a lesson shows as the mistake.
+pub fn wrong_code_in(lesson: &str) -> Option<&str> {
+    Some(ShownFix::of(lesson)?.old)
+}
+
 /// Whether the error with this title is about one name, which is fine anywhere else.
 pub fn is_about_one_name(title: &str) -> bool {
     regex!(r"(?i)unused|never (?:used|read)|not used|undefined|shadow|redeclared").is_match(title)
 }
 
+/// Whether the tool objects to a way of using something, and not to the thing: a rule against
+/// `.clone(` is no cure for a redundant clone.
+fn objects_to_some_uses(title: &str) -> bool {
+    regex!(
+        r"(?x) unnecessary|redundant|useless|needless|manual|comparison|simplif|unchecked|not\ checked|blind
+        | \b(?:with|without|when|inside|within|followed\ by|loop|defaults?|too|empty|unit\ struct)\b"
+    )
+    .is_match(title)
+}
+
+/// Whether the code around the call and its arguments stayed. In `v.len() == 0` it did not.
+fn is_all_that_changed(call: &str, old: &str, new: &str) -> bool {
+    let Some((before, arguments)) = old.split_once(call) else { return false };
+    let mut depth = 1;
+    let is_the_end = |character: char| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        depth == 0
+    };
+    let after = arguments.split_once(is_the_end).map_or("", |(_, after)| after);
+    let around = format!("{before} {after}");
+    let mut parts = regex!(r"\w+|[=!<>]=|[<>!]").find_iter(&around);
+    parts.all(|part| new.contains(part.as_str()))
+}
+
 /// Forbids the call or the word that the lesson's fix took out. `paths` are where its error was seen.
 pub fn derive(lesson: &str, paths: &[RepoPath]) -> Option<DerivedRule> {
-    let found = regex!(r"^(.*?): (?:remove `([^`]+)`|`([^`]+)` → `([^`]+)`)").captures(lesson)?;
-    let (title, old) = (found[1].to_lowercase(), found.get(2).or(found.get(3))?.as_str());
-    let new = found.get(4).map_or("", |new| new.as_str());
-    if is_about_one_name(&title) {
+    let ShownFix { title, old, new } = ShownFix::of(lesson)?;
+    let title = title.to_lowercase();
+    if is_about_one_name(&title) || objects_to_some_uses(&title) {
         return None;
     }
     let is_named = |code: &str| {
@@ -35,6 +80,9 @@ pub fn derive(lesson: &str, paths: &[RepoPath]) -> Option<DerivedRule> {
     let calls = gone(regex!(r"\.?[A-Za-z_]\w*(?:(?:\.|::)\w+)*!?\("));
     let words = gone(regex!(r"\b[A-Za-z_]\w{2,}\b"));
     let forbid = if let Some(call) = calls.iter().find(|call| is_named(call)) {
+        if !is_all_that_changed(call, &old, new) {
+            return None;
+        }
         // What stands before a method is a variable, unless the tool names it.
         let call = match call.rsplit_once('.') {
             Some((receiver, _))

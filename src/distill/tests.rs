@@ -117,6 +117,10 @@ fn a_rule_forbids_only_what_the_tool_names_and_the_fix_took_out() {
             "os.Chdir() is replaced by t.Chdir(): `os.Chdir(a)` → `t.Chdir(a)`",
             Some(r"\bos\.Chdir\("),
         ),
+        ("length is zero (len_zero): `v.len() == 0` → `v.is_empty()`", None),
+        ("redundant clone: `store(name.clone())` → `store(name)`", None),
+        ("B009 Do not call `getattr` with a constant: `getattr(a, \"b\")` → `a.b`", None),
+        ("called `filter(..).next()`: `a.filter(f).next()` → `a.find(f)`", None),
         ("F401 `os` imported but unused: remove `import os`", None),
         ("E0382 moved value: `store(name)` → `store(name.clone())`", None),
     ] {

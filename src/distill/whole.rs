@@ -54,6 +54,9 @@ pub fn completed(
             None => {}
         }
     }
+    if has_another_half(hunk, repair) {
+        return None;
+    }
     // Such code goes on in lines that are not shown.
     let new_code = fix.rsplit_once(" → ").map_or("", |(_, new)| new);
     let removes_a_block = fix.starts_with("remove ")
@@ -75,6 +78,42 @@ pub fn completed(
     }
 }
 
+/// Whether another small edit of the file brings in a name that this one does, as `if a is None`
+/// goes with `a=None`. The same edit in another place is no other half, and neither is a definition,
+/// which can be told.
+fn has_another_half(hunk: &Hunk, repair: &Repair) -> bool {
+    let (lost, gained) = names_changed_by(hunk);
+    let is_half = |other: &Hunk| {
+        let added = edit::lines(&other.added);
+        let is_small = added.len() <= MOST_LINES_OF_ONE_EDIT;
+        let defines = added.iter().any(|line| definition(line, &gained).is_some());
+        if other.path() != hunk.path() || other.kind == hunk.kind || !is_small || defines {
+            return false;
+        }
+        let (other_lost, other_gained) = names_changed_by(other);
+        let is_alike = !lost.is_disjoint(&other_lost)
+            || other_gained.is_subset(&gained) && !other.removed.is_empty()
+            || errors_in(hunk, repair) > 0 && errors_in(other, repair) > 0;
+        let is_keyword = regex!(r"^(?:is|if|in|as|not|and|or|from|return|const|let|self|this)$");
+        !is_alike && gained.intersection(&other_gained).any(|name| !is_keyword.is_match(name))
+    };
+    repair.hunks.iter().any(is_half)
+}
+
+/// The names that only its old code has, and those that only its new code has.
+fn names_changed_by(hunk: &Hunk) -> (HashSet<String>, HashSet<String>) {
+    let [old, new] = [&hunk.removed, &hunk.added].map(|lines| {
+        let code = edit::lines(lines).into_iter().filter(|line| is_code(line));
+        names_in(&code.collect::<String>())
+    });
+    (&old - &new, &new - &old)
+}
+
+fn names_in(code: &str) -> HashSet<String> {
+    let code = regex!(r#""[^"]*"|'[^']*'"#).replace_all(code, "");
+    regex!(r"\b[A-Za-z_]\w*").find_iter(&code).map(|name| name.as_str().to_owned()).collect()
+}
+
 fn is_in(said: &str, line: &str) -> bool {
     said.contains(&text::one_line(line))
 }
@@ -93,12 +132,8 @@ fn errors_in(hunk: &Hunk, repair: &Repair) -> usize {
 
 /// The names in the fix's code that the old lines lack.
 fn introduced_names(fix: &str, old: &[String]) -> HashSet<String> {
-    let names = |code: &str| -> HashSet<String> {
-        let code = regex!(r#""[^"]*"|'[^']*'"#).replace_all(code, "");
-        regex!(r"[A-Za-z_]\w+").find_iter(&code).map(|name| name.as_str().to_owned()).collect()
-    };
     let code = fix.rsplit_once(" → ").map_or(fix, |(_, new)| new);
-    &names(&code[code.find('`').unwrap_or(0)..]) - &names(&old.concat())
+    &names_in(&code[code.find('`').unwrap_or(0)..]) - &names_in(&old.concat())
 }
 
 enum Definition {

@@ -207,6 +207,15 @@ impl Sort {
         self.summary = later.summary;
     }
 
+    /// A sorter's word does not bring back an order that the user has dropped.
+    pub fn forget_as_orders(&mut self, dropped: &[String]) {
+        for item in self.heating_up.iter_mut().chain(&mut self.at_risk) {
+            if dropped.contains(&text::one_line(&item.quote)) {
+                item.standing = StandingOrder::No;
+            }
+        }
+    }
+
     /// Moves each open item for which `place_of` names a place to the settled ones.
     pub fn settle(&mut self, mut place_of: impl FnMut(&QuotedItem) -> Option<String>) {
         for open in [&mut self.heating_up, &mut self.at_risk, &mut self.unsorted] {

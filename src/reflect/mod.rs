@@ -149,6 +149,7 @@ pub fn run_on(
     }
     let (memory, withdrawn) = without_withdrawn(&mut conversation, dry_run)?;
     let (mut sort, rules_after) = sort::decide(&conversation, saved.sorted.as_ref());
+    sort.forget_as_orders(&saved::declined(repo));
     saved.wishes = offers::wishes(&conversation.turns);
     let mut offered = offers_of(&saved.wishes, &sort, &memory, repo, &saved_path)?;
     sort::add_chosen(&mut sort, &conversation.turns, remember, &offered)?;

@@ -71,6 +71,7 @@ pub fn keep(repo: &Repo, id: &str) -> Result<Option<KeptOrder>> {
         return Ok(Some(kept));
     }
     let Offer { quote, line, .. } = offered.offer.clone();
+    saved.handover.at_risk.retain(|item| !item.contains(&quote));
     let item = QuotedItem::new(ItemKind::Preference, quote.clone(), quote, line);
     let entry = MemoryFolder::load(&offered.memory).entry_for(item);
     let index = real(&offered.memory.join(MEMORY_INDEX));

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::checks::{CheckCommand, TextEdit, edits_of_patch};
 use super::raw::strings_in;
-use super::{AgentTask, Words, redact};
+use super::{AgentTask, Words, commands, redact};
 use crate::text::{self, regex};
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,9 @@ pub struct ToolAction {
     /// What its edits replace, and with what.
     pub text_edits: Vec<TextEdit>,
     pub check: Option<CheckCommand>,
+    /// The parts of its command that install something or choose the tools.
+    pub setups: Vec<String>,
+    pub replaces_the_work: bool,
     pub commit: Option<Words>,
     /// What it sends to a tracker of issues or pull requests.
     pub filing: Option<Words>,
@@ -58,7 +61,11 @@ impl ToolAction {
             | "shell_command" | "exec" => {
                 let input = input();
                 let command = input.get("command").or(input.get("cmd")).unwrap_or(&input);
-                Self::of_shell(&strings_in(command).join(" "))
+                let mut action = Self::of_shell(&strings_in(command).join(" "));
+                if let Some(check) = action.check.as_mut().filter(|check| check.folder.is_none()) {
+                    check.folder = input["workdir"].as_str().map(str::to_owned);
+                }
+                action
             }
             "TodoWrite" | "write_todos" | "update_plan" | "TaskCreate" | "TaskUpdate" => {
                 Self { tasks: task_change(tool, &input()), ..nothing }
@@ -80,7 +87,12 @@ impl ToolAction {
     }
 
     pub fn of_shell(command: &str) -> Self {
-        let mut action = Self { check: CheckCommand::of(command), ..Self::default() };
+        let mut action = Self {
+            check: CheckCommand::of(command),
+            setups: commands::setups_in(command),
+            replaces_the_work: commands::replaces_the_work(command),
+            ..Self::default()
+        };
         if !regex!(r"commit|gh |glab |yoke|>|tee |Begin Patch").is_match(command) {
             return action;
         }
@@ -93,7 +105,7 @@ impl ToolAction {
         if command.contains("*** Begin Patch") {
             let text = command.replace(r"\n", "\n");
             (action.redirects, action.text_edits) = (patch(&text), edits_of_patch(&text, ""));
-            action.check = None;
+            (action.check, action.setups, action.replaces_the_work) = (None, Vec::new(), false);
             return action;
         }
         let redirect = regex!(

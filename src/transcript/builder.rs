@@ -199,6 +199,14 @@ impl Builder {
         self.transcript.tool_lines.push(self.line);
         let Some(PendingCall { line, action, .. }) = self.pending.swap_remove(id) else { return };
         let output = if action.needs_output() { output() } else { String::new() };
+        if action.replaces_the_work {
+            self.step(0, WorkStep::OtherWork);
+        }
+        if is_ok {
+            for setup in action.setups {
+                self.step(setup.len(), WorkStep::Setup(setup));
+            }
+        }
         if let Some(check) = action.check
             && let Some(run) =
                 check.ended(is_ok, &output, self.event(id), self.last_time.parse().ok())

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::lang::shell::simple_commands;
+use super::commands;
 use crate::text::regex;
 
 /// Of each end of a command's output.
@@ -15,15 +15,23 @@ const MOST_EDIT_BYTES: usize = 8 << 10;
 pub enum WorkStep {
     Check(CheckRun),
     Edit(TextEdit),
+    /// A command that installs something or chooses the tools. It is not redacted yet.
+    Setup(String),
+    /// The files were put aside or taken from another commit.
+    OtherWork,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct CheckRun {
     /// The same in every fork of the conversation.
     pub event: String,
     pub time: Option<Timestamp>,
     /// The parts of its command that check something.
     pub checks: Vec<String>,
+    /// Where it ran, as the agent spelt it, if the command says.
+    pub folder: Option<String>,
+    /// All but its last few lines were thrown away.
+    pub shows_only_the_end: bool,
     /// The exit code says so. One that says otherwise may be that of `tail`.
     pub has_failed: bool,
     /// Not redacted yet. Empty where the command surely passed.
@@ -54,45 +62,23 @@ impl TextEdit {
 #[derive(Clone, Debug)]
 pub struct CheckCommand {
     checks: Vec<String>,
+    pub folder: Option<String>,
     hides_exit_code: bool,
+    shows_only_the_end: bool,
 }
 
 impl CheckCommand {
     pub fn of(command: &str) -> Option<Self> {
-        // What follows is a here-document, and no command.
-        let command = command.split("<<").next().unwrap_or(command);
-        let names_a_check = regex!(
-            r"(?x) lint|test|check|clippy|build|mypy|ruff|fmt|format|jest|mocha|prettier|pyright|flake8|biome|rubocop
-            |rspec|verify|validate|pre-commit|compile | (?-u:\b) (?:vet|vale|tsc|tox|nox|make|black|isort|ci|git\ commit) (?-u:\b)"
-        );
-        // git-yoke records its own runs, and a stash checks other work.
-        let is_not_the_work = regex!(r"git[ -]yoke|git (?:stash|checkout|switch|worktree)");
-        if command.len() > 4000
-            || !names_a_check.is_match(command)
-            || is_not_the_work.is_match(command)
-        {
-            return None;
-        }
-        let command = regex!(r"^(?:\S*/)?(?:ba|z)?sh -l?c ").replace(command, "");
-        let command = regex!(r" *[0-9&]?>>?(?:&[0-9]| *\S+)").replace_all(&command, "");
-        let command = regex!(r"git commit .*").replace(&command, "git commit");
-        // `-v` is what is left of `command -v`.
-        let only_looks = regex!(
-            r"(?x)^(?: git\ (?:[^c]|c[^o]|con) | (?:gh|glab|ssh|e?grep|rg|cat|ls|find|fd|sed|awk|echo|printf|head|tail|cd|rm|mv|cp
-              |Get-\w+|Select-\w+|mkdir|touch|wc|which|-v|test|curl|jq|diff|chmod|export|source|sort|tee|nl|if|for|do|then|\#\S*|\[) (?:\ |$) )"
-        );
-        let wrappers = regex!(
-            r"^(?:(?:\w+=\S*|env|time|nice|command|mise exec(?: \S+)*? --|timeout \S+|conda run(?: -n \S+| --[\w-]+)*)(?: |$))+"
-        );
-        let parts = simple_commands(&command).into_iter();
-        let parts = parts.map(|words| wrappers.replace(&words.join(" "), "").into_owned());
-        let checks: Vec<_> = parts
-            .filter(|part| names_a_check.is_match(part) && !only_looks.is_match(part))
-            .collect();
+        let checks = commands::checks_in(command);
         if checks.is_empty() {
             return None;
         }
-        Some(Self { checks, hides_exit_code: command.trim().contains(['|', ';', '\n']) })
+        Some(Self {
+            checks,
+            folder: commands::folder_of(command),
+            hides_exit_code: command.trim().contains(['|', ';', '\n']),
+            shows_only_the_end: regex!(r"\| *tail -(?:n ?)?[1-3](?:$|[^0-9])").is_match(command),
+        })
     }
 
     /// `None` if its result is not known, since it went on in the background.
@@ -117,7 +103,8 @@ impl CheckCommand {
         let has_failed = !is_ok || says_so.is_match(output);
         let output =
             if has_failed || self.hides_exit_code { ends_of(output) } else { String::new() };
-        Some(CheckRun { event, time, checks: self.checks, has_failed, output })
+        let Self { checks, folder, shows_only_the_end, .. } = self;
+        Some(CheckRun { event, time, checks, folder, shows_only_the_end, has_failed, output })
     }
 }
 

@@ -8,6 +8,7 @@ mod builder;
 mod checks;
 mod claude;
 mod codex;
+mod commands;
 mod gemini;
 mod injected;
 pub mod locate;
@@ -27,6 +28,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use checks::{CheckRun, TextEdit, WorkStep};
+pub use commands::name_of_check;
 pub use injected::OWN_TAG;
 pub use stream::strings_on_line;
 pub use words::{Stem, Words, for_each_stem, redact};

@@ -112,23 +112,6 @@ fn rewound_turns_are_not_the_users_word() {
 }
 
 #[test]
-fn only_the_parts_of_a_command_that_check_the_work_are_checks() {
-    for (command, checks) in [
-        ("cd web && CI=1 npm run lint 2>&1 | tail -5", &["npm run lint"][..]),
-        ("cargo fmt && cargo test >log", &["cargo fmt", "cargo test"]),
-        ("git add tests && git commit -m 'Add a test'", &["git commit"]),
-        ("grep -rn lint src | head", &[]),
-        ("cat >a_test.go <<EOF\ngo test\nEOF", &[]),
-        ("git stash && make lint; git stash pop", &[]),
-        ("git yoke check", &[]),
-    ] {
-        let run = checks::CheckCommand::of(command)
-            .and_then(|found| found.ended(true, "", String::new(), None));
-        assert_eq!(run.map(|run| run.checks).unwrap_or_default(), checks, "{command}");
-    }
-}
-
-#[test]
 fn a_tag_that_is_only_named_stays_in_the_users_words() {
     let words = "strip the <system-reminder> tags, and <b>keep</b> these";
     assert_eq!(injected::users_part(words), Some((Voice::Prompt, words.to_owned())));

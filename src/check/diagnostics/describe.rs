@@ -11,7 +11,7 @@ const LONGEST_MESSAGE: usize = 240;
 pub fn coded(class: ErrorClass, code: &str, message: &str) -> Diagnostic {
     // Its message only spells out the white space to change.
     let gist = if code == "prettier/prettier" { "unformatted code".into() } else { gist(message) };
-    let is_number = regex!(r"^[A-Z]+\d+$").is_match(code);
+    let is_number = regex!(r"^(?:[A-Z]+|xUnit)\d+$").is_match(code);
     let title = if is_number || gist.is_empty() {
         format!("{code} {gist}")
     } else {
@@ -112,7 +112,7 @@ fn gist(message: &str) -> String {
     let passing = regex!(
         r"(?x) \ ?(?:at\ )?\b0x[0-9a-fA-F]{5,} | \[Errno\ -?\d+\] | \ \{aka\ [^}]*\} | \(?https?://\S+
         | \[?\b(?:\d{4}-\d\d-\d\d[T\ ])?\d\d:\d\d:\d\d[\d.,]*Z?\]? | \ \(?(?:in\ |after\ )?\d+\.\d+\ ?m?s\b\)?
-        | \ \(\d+\ ?m?s\) | \ \(pid\ \d+\)"
+        | \ \(\d+\ ?m?s\) | \ \(pid\ \d+\) | \ \[Context:\ .* | \ \[\S+proj\]$"
     );
     let message = passing.replace_all(message, "");
     let message = regex!(r#"/(?:tmp|var/folders)/[^\s'"`]*"#).replace_all(&message, "…");

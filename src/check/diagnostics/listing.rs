@@ -6,6 +6,9 @@ use super::suspects::{Suspects, Weight};
 use crate::evidence::ErrorClass;
 use crate::text::regex;
 
+/// In lines.
+const LONGEST_MESSAGE: usize = 40;
+
 pub fn read(line: &str, rest: &[&str], suspects: &mut Suspects) -> Option<usize> {
     shellcheck(line, rest, suspects).or_else(|| stylish(line, rest, suspects))
 }
@@ -14,11 +17,19 @@ fn stylish(path: &str, rest: &[&str], suspects: &mut Suspects) -> Option<usize> 
     let row = regex!(
         r"^ +(\d+):\d+ +(error|warning|✖|⚠|[A-Z]+\d+) +(?:\[\*\] )?(.+?)(?:  +\(?([\w@/-]+)\)?)?$"
     );
-    let rows = until(rest, |line| !row.is_match(line));
-    for found in rows.iter().filter_map(|line| row.captures(line)) {
+    let mut taken = 0;
+    while let Some(found) = rest.get(taken).and_then(|line| row.captures(line)) {
+        taken += 1;
         let code = found.get(2).filter(|level| level.as_str().starts_with(char::is_uppercase));
-        let error = match code.or(found.get(4)) {
-            Some(rule) => describe::coded(ErrorClass::Lint, rule.as_str(), &found[3]),
+        let mut rule = code.or(found.get(4)).map(|rule| rule.as_str());
+        if rule.is_none()
+            && let Some((named, lines)) =
+                rule_below(until(&rest[taken..], |line| row.is_match(line)))
+        {
+            (rule, taken) = (Some(named), taken + lines);
+        }
+        let error = match rule {
+            Some(rule) => describe::coded(ErrorClass::Lint, rule, &found[3]),
             None => describe::uncoded(ErrorClass::Lint, &found[3]),
         };
         let weight =
@@ -26,7 +37,16 @@ fn stylish(path: &str, rest: &[&str], suspects: &mut Suspects) -> Option<usize> 
         let place = suspects.tracked.place(path.trim().trim_end_matches(':'), &found[1]);
         suspects.add(weight, describe::complete(error, place, []));
     }
-    if rows.is_empty() { None } else { Some(rows.len()) }
+    if taken == 0 { None } else { Some(taken) }
+}
+
+/// A message of several lines has its rule after the last. Returns it, and how many lines that took.
+fn rule_below<'a>(lines: &[&'a str]) -> Option<(&'a str, usize)> {
+    let ends_in_rule = regex!(r"(?:^|\S)  +(@?[a-z][\w-]*(?:/[\w-]+)+)$");
+    lines
+        .iter()
+        .zip(1..=LONGEST_MESSAGE)
+        .find_map(|(line, count)| Some((ends_in_rule.captures(line)?.get(1)?.as_str(), count)))
 }
 
 /// shellcheck fails on every remark that it prints, whatever its level.

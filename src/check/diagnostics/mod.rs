@@ -25,7 +25,6 @@ mod trace;
 pub use super::tracked::Origin;
 pub use describe::as_key;
 pub use excerpt::excerpt;
-pub use placed::is_quoted_source;
 
 use super::go_events;
 use super::tracked::Tracked;
@@ -48,9 +47,11 @@ pub fn read(output: &str, reports: &[String], origin: &Origin) -> Vec<Diagnostic
     causes(output, reports, origin).into_iter().map(|suspect| suspect.diagnostic).collect()
 }
 
-/// Also whether they are only warnings, which are given where there is no error.
-pub fn read_with_severity(output: &str, origin: &Origin) -> (Vec<Diagnostic>, bool) {
-    let causes = causes(output, &[], origin);
+/// The errors of a command that may have run `grep` beside its check, and whether they are only
+/// warnings, which are given where there is no error.
+pub fn read_beside_searches(output: &str, origin: &Origin) -> (Vec<Diagnostic>, bool) {
+    let mut causes = causes(output, &[], origin);
+    causes.retain(|suspect| suspect.weight != Weight::Quoted);
     let are_warnings = causes.iter().all(|suspect| suspect.weight == Weight::Warning);
     (causes.into_iter().map(|suspect| suspect.diagnostic).collect(), are_warnings)
 }

@@ -82,7 +82,7 @@ fn split(line: &str) -> Option<Placed<'_>> {
         r"(?x)^\s* (?:\[?(?<lead>(?i:error|fail(?:ed)?|warn(?:ing)?|info)|[ew])[\]:]\ +|vet:\ )?
           (?<path>[^\s:][^:]*?)
           (?: :(?<a>\d+)(?:[:.]\d+(?:-\d+)?)?(?::|\ -\ |\ ) | \((?<b>\d+)(?:,\d+)*\)\ ?: | :\[(?<c>\d+),\d+\] | :\ (?:line\ )?(?<d>\d+): )
-          \s* (?:(?:fatal\ )?\[?(?<level>(?i:error|warning|note|info|hint|style))(?:[:\]]\ *|\ (?<coded>[A-Z]+\d)))? (?<message>.*)"
+          \s* (?:(?:fatal\ )?\[?(?<level>(?i:error|warning|note|info|hint|style))(?:[:\]]\ *|\ (?<coded>(?:[A-Z]+|xUnit)\d)))? (?<message>.*)"
     );
     let place_last = regex!(
         r"^(?:(?<lead>(?i:error|fail|warning)): )?(?<message>[^\s#].*?) at (?<path>\S+) line (?<a>\d+)(?:\.$|, )"
@@ -105,7 +105,7 @@ fn split(line: &str) -> Option<Placed<'_>> {
 }
 
 /// `grep -n` puts no space after the colon, so what follows is flush or is the line's indentation.
-pub fn is_quoted_source(line: &str) -> bool {
+fn is_quoted_source(line: &str) -> bool {
     regex!(r"^[^:]+:\d+:(?:[^\s\d]|\t|  )").is_match(line)
 }
 
@@ -123,7 +123,7 @@ fn linter_of_go<'a>(line: &str, message: &'a str) -> Option<(Option<&'a str>, &'
 fn split_code(message: &str) -> (Option<&str>, &str) {
     let forms = [
         regex!(
-            r"^(?<code>[A-Z]{1,5}\d{3,5})(?:/[\w/-]+)?:? (?:\[\*\] )?(?<text>.+?)(?: \([a-z-]+\))?$"
+            r"^(?<code>(?:[A-Z]{1,5}|xUnit)\d{3,5})(?:/[\w/-]+)?:? (?:\[\*\] )?(?<text>.+?)(?: \([a-z-]+\))?$"
         ),
         regex!(r"^[CWEFR]: (?:\[Correctable\] )?(?<code>\w+/\w+): (?<text>.+)"),
         regex!(

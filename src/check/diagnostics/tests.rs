@@ -56,6 +56,11 @@ fn a_code_is_the_key_of_a_compiler_or_linter() {
         ("E711 [*] Compare with `is`\n --> a.py:2:1\n", "Lint E711 @a.py:2"),
         ("a.py:7: error: Bad argument  [arg-type]", "Compile arg-type @a.py:7"),
         ("a.py:1:0: C0114: No docstring (missing-module-docstring)", "Lint C0114 @a.py:1"),
+        (
+            "a.js\n  9:1  error  Impure call\n\nIt varies.\n> 9 | now()  react-hooks/purity\n  12:1  error  Use '==='  eqeqeq\n",
+            "Lint react-hooks/purity @a.js:9, Lint eqeqeq @a.js:12",
+        ),
+        ("a.js(3,1): warning xUnit2031: No filter [shop/Shop.csproj]", "Lint xUnit2031 @a.js:3"),
         ("a.js(3,1): error TS2322: Wrong type.", "Compile TS2322 @a.js:3"),
         ("/ci/repo/a.js\n  9:1  error  Use '==='  eqeqeq\n", "Lint eqeqeq @a.js:9"),
         ("a.c:5:2: error: unused 'n' [-Werror=unused-variable]", "Lint unused-variable @a.c:5"),

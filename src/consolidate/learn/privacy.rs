@@ -2,8 +2,8 @@
 
 use super::Learned;
 use crate::consolidate::episodes::{Episode, Failure};
-use crate::consolidate::mask::Mask;
 use crate::consolidate::written::WrittenLessons;
+use crate::distill::mask::Mask;
 use crate::evidence::{Draft, Record};
 use crate::git::{CommitId, RepoPath};
 use crate::sensor;

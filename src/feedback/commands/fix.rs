@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::state::{Feedback, PatternRequest, Recorded};
+use crate::distill::mask::Mask;
 use crate::distill::rule::derive;
 use crate::error::Hint;
 use crate::evidence::Action;
@@ -12,7 +13,7 @@ use crate::feedback::{Pattern, Stage};
 use crate::git::RepoPath;
 use crate::lesson::history::{self, PastMatches};
 use crate::lesson::{self, Entry, LessonFile, Rule};
-use crate::text;
+use crate::text::{self, regex};
 
 pub struct FixRequest<'a> {
     pub about: PatternRequest<'a>,
@@ -68,10 +69,14 @@ impl Feedback<'_> {
         {
             (Some(lesson), _) => lesson.to_owned(),
             (None, Some(correction)) => correction.to_owned(),
-            (None, None) => format!("Avoid this mistake: {}", pattern.name),
+            (None, None) => warning_of(pattern),
         };
-        let words = text::shorten(&words, 500);
+        let mut words = text::shorten(&words, 500).into_owned();
         let paths: Vec<_> = pattern.proposal.remedy.affected.iter().map(RepoPath::new).collect();
+        // What only conversations know of is from uncommitted work, and this file is committed.
+        if pattern.derived_lesson().is_some() && pattern.proposal.remedy.regression_test.is_none() {
+            words = Mask::new(self.repo, &[self.repo.head()?], &paths).bullet(&words);
+        }
         if request.forbid.is_none()
             && let Some(derived) = derive(&words, &paths)
         {
@@ -83,5 +88,18 @@ impl Feedback<'_> {
             }
         }
         Ok(Some(Entry::new(&words, request.forbid, request.globs)))
+    }
+}
+
+/// For a mistake whose fix is not known. A check's pattern is only a code, so its message is added.
+fn warning_of(pattern: &Pattern) -> String {
+    let reports = pattern.confirmed().rev().filter(|seen| seen.source == "check");
+    let message = reports.filter(|seen| !seen.is_private).find_map(|seen| {
+        let placed = regex!(r"^\S+: \S+:\d+: (.+?)(?: \(fixed in \S+\))?$");
+        Some(placed.captures(seen.evidence.first()?)?[1].to_owned())
+    });
+    match message {
+        Some(message) => format!("Avoid this mistake: {} ({message})", pattern.name),
+        None => format!("Avoid this mistake: {}", pattern.name),
     }
 }

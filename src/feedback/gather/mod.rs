@@ -1,6 +1,7 @@
 //! From records to sightings. Each event is here once, however often it was recorded.
 
 mod authors;
+mod conversations;
 mod events;
 mod grades;
 mod guess;
@@ -12,7 +13,7 @@ use indexmap::map::Entry;
 
 use super::proposal;
 use super::sighting::{Context, Sighting};
-use crate::evidence::{Evidence, Observation, Purpose, Record, Run};
+use crate::evidence::{CommandError, Evidence, Observation, Purpose, Record, Run};
 use crate::git::Repo;
 use crate::sensor::Status;
 use authors::Authors;
@@ -23,6 +24,7 @@ pub fn sightings(scratch: &Repo, evidence: &Evidence<'_>) -> Result<Vec<Sighting
     runs.retain(|run| run.purpose != Purpose::Trial && run.outcome.status != Status::Skip);
     let authors = Authors::new(scratch, evidence.authorships()?, &runs);
     let mut all = runs::sightings(&authors, &runs, &evidence.drafts()?);
+    all.extend(conversations::sightings(&evidence.recent(CommandError::WINDOW)?, &all));
     all.extend(grades::sightings(&authors, &evidence.read()?));
     all.extend(observed(scratch, evidence.read()?));
     all.sort_by_key(|sighting| sighting.time);

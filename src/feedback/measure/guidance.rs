@@ -3,6 +3,7 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
+use crate::distill::rule::wrong_code_in;
 use crate::feedback::Pattern;
 use crate::git::{CommitId, Repo, RepoPath};
 use crate::lesson::{LessonFile, LessonId, history};
@@ -34,27 +35,37 @@ fn is_given_to_agents(path: &RepoPath) -> bool {
     .is_match(&path.text())
 }
 
-/// A rule that the change adds, and that refuses a line of the pattern's evidence or of the history.
-pub fn new_rule(
+/// A rule that the change adds against the pattern.
+pub struct NewRule {
+    pub id: LessonId,
+    /// Whether it refuses a line of the pattern's evidence or of the history.
+    pub refuses_it: bool,
+}
+
+pub fn new_rules(
     repo: &Repo,
     pattern: &Pattern,
     before: CommitId,
     after: CommitId,
-) -> Result<Option<LessonId>> {
+) -> Result<Vec<NewRule>> {
     let old = LessonFile::load(&repo.files(before)?).unwrap_or_default();
     let (old, new) = (old.rules(), LessonFile::load(&repo.files(after)?)?);
-    let evidence: Vec<_> = pattern.confirmed().flat_map(|seen| &seen.evidence).collect();
-    let about = Words::of(&pattern.name);
+    let mut evidence: Vec<_> =
+        pattern.confirmed().flat_map(|seen| &seen.evidence).map(String::as_str).collect();
+    // A mistake that was never committed is quoted only in its lesson.
+    evidence.extend(pattern.derived_lesson().and_then(wrong_code_in));
+    let (about, mut found) = (Words::of(&pattern.name), Vec::new());
     for (entry, rule) in new.rules() {
         if old.iter().any(|(_, old)| old.covers(&rule)) {
             continue;
         }
-        let is_about_it = about.share_in(&Words::of(&entry.text)) >= 0.5;
-        if evidence.iter().any(|line| rule.forbids(line))
-            || is_about_it && history::matches(repo, &rule)?.lines > 0
-        {
-            return Ok(Some(entry.id.clone()));
+        let is_about_it = about.share_in(&Words::of(&entry.text)) >= 0.5
+            || pattern.derived_lesson() == Some(&entry.text);
+        let refuses_it = evidence.iter().any(|line| rule.forbids(line))
+            || is_about_it && history::matches(repo, &rule)?.lines > 0;
+        if refuses_it || is_about_it {
+            found.push(NewRule { id: entry.id.clone(), refuses_it });
         }
     }
-    Ok(None)
+    Ok(found)
 }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::guidance::NewRule;
 use super::{Rules, Score, command_of, could_not_run, guidance, repeat};
 use crate::check::{Check, CheckResult, Runner, Target};
 use crate::error::bail_with_hint;
@@ -100,9 +101,15 @@ fn recurrence(repo: &Repo, pattern: &Pattern, after: CommitId) -> Option<String>
 }
 
 /// Where nobody named a test: a rule that the change adds, or else the tests that it brings.
-fn test_in_change(repo: &Repo, pattern: &Pattern, rules: &Rules, before: CommitId) -> Result<Test> {
-    if let Some(id) = guidance::new_rule(repo, pattern, before, rules.commit)? {
-        return Ok(Test::Rule(id));
+fn test_in_change(
+    repo: &Repo,
+    pattern: &Pattern,
+    rules: &Rules,
+    new_rules: &[NewRule],
+    before: CommitId,
+) -> Result<Test> {
+    if let Some(rule) = new_rules.iter().find(|rule| rule.refuses_it) {
+        return Ok(Test::Rule(rule.id.clone()));
     }
     let changes = repo.changes(repo.commit(before)?.tree, repo.commit(rules.commit)?.tree)?;
     if changes
@@ -144,6 +151,7 @@ impl Plan {
             );
         }
         let rules = Rules::of(repo, after)?;
+        let new_rules = guidance::new_rules(repo, pattern, before, after)?;
         let (test, origin) = match (command, &pattern.proposal.remedy.regression_test) {
             (Some(command), _) => {
                 let typed = TestCommand::of_check(&crate::text::tidy(command, 100), command);
@@ -152,7 +160,7 @@ impl Plan {
             (None, Some(test)) => {
                 (Test::Commands(vec![rules.case(repo, &test.id)?]), test.case.clone())
             }
-            (None, None) => (test_in_change(repo, pattern, &rules, before)?, None),
+            (None, None) => (test_in_change(repo, pattern, &rules, &new_rules, before)?, None),
         };
         let has_checks = rules.gate.checks.iter().any(|check| check.command().is_some());
         if !has_checks && matches!(test, Test::Commands(_)) {
@@ -175,6 +183,11 @@ impl Plan {
                         .to_owned(),
                 );
             }
+        }
+        if let Some(idle) = new_rules.first()
+            && new_rules.iter().all(|rule| !rule.refuses_it)
+        {
+            objections.push(format!("the rule {} refuses no line of the mistake", idle.id));
         }
         if let Some(context) = recurrence(repo, pattern, after) {
             objections.push(format!("it happened again with the change, in {context}"));

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
 use crate::check::cache;
+use crate::consolidate;
+use crate::evidence::Evidence;
 use crate::git::{Range, Repo};
 use crate::reconcile::{Review, WorkReview};
 use crate::review::Finding;
@@ -91,5 +93,9 @@ fn review(baseline: &Baseline, conversation: &str, on_read: &dyn Fn(Review)) -> 
     };
     on_read(work.reading.clone());
     let (review, obstacles) = work.run()?;
+    // A lesson that cannot be drafted now is drafted after the next check, and must not cost the answer.
+    if repo.head().is_ok() {
+        drop(consolidate::draft_lessons(&repo, &Evidence::open_for_an_answer(&repo)));
+    }
     Ok(Judgement::of(review, obstacles.into_iter().next()))
 }

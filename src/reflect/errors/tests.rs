@@ -5,11 +5,10 @@ const PRINTS: &str = "[lint] src/a.py:7:1: T201 `print` found";
 
 fn run(check: &str, output: &str) -> WorkStep {
     WorkStep::Check(CheckRun {
-        event: String::new(),
-        time: None,
         checks: vec![check.into()],
         has_failed: !output.is_empty(),
         output: output.into(),
+        ..CheckRun::default()
     })
 }
 

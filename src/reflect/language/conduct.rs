@@ -68,18 +68,25 @@ pub fn habit(sentence: &str) -> Option<&'static str> {
             "no amending",
             says!(sentence, r"\b(don't|dont|do not|never|stop|avoid) (\w+ )?(amend|force[- ]push)"),
         ),
-        ("no attribution", is_negative && says!(sentence, r"\bco-?author")),
         (
-            "no questions",
-            says!(sentence, r"\b(don't|dont|do not|never|stop) ask\w* (\w+ ){0,3}questions\b"),
+            "no attribution",
+            is_negative && says!(sentence, r"\bco-?author") && !says!(sentence, r"\bforget\b"),
         ),
+        (
+            "short answers",
+            says!(
+                sentence,
+                r"\bkeep (your |the )?(answers|replies|responses|summaries) (short|brief|concise)"
+            ),
+        ),
+        ("attribution", says!(sentence, r"\b(add|include|including|put) \w+ as (an? )?co-?author")),
         ("no emoji", is_negative && says!(sentence, r"\bemojis?\b")),
         ("no dashes", is_negative && says!(sentence, r"\bem.?dash")),
         (
             "fewer comments",
             says!(
                 sentence,
-                r"\b(too many|fewer|(don't|dont|do not|stop|avoid) (add|writ)\w*( \w+)?) comments\b"
+                r"\b(too many|fewer|(don't|dont|do not|didn't|stop|avoid) (add|writ)\w*( \w+)?) comments\b"
             ),
         ),
     ];
@@ -90,12 +97,12 @@ pub fn habit(sentence: &str) -> Option<&'static str> {
 pub fn is_plain_order(sentence: &str) -> bool {
     let is_of_this_work = says!(
         sentence,
-        r"^(but |and |like )*(if|when|question|q|why|did|have)\b|\b(commit|split|keep|check|push|amend|make) (this|these|that|those|it|both|the last|\S+\.\w+)\b|\b(if you need|go ahead|the reply)\b"
+        r"^(but |and |like )*(if|when|question|q|why|did|have)\b|\b(commit|split|keep|check|push|amend|make) (this|these|that|those|it|both|the last|\S+\.\w+)\b|\b(if you need|go ahead|the reply|more questions|(last|recent) (\w+ ){0,2}commits)\b|@\S+/"
     );
     // Out of its conversation, nobody would know what it is about.
     let points_back =
         says!(sentence, r"^(\w+ (them|these|those|it)|there (is|are))\b|\b(above|below)\b");
-    let is_for_now = says!(sentence, r"\?|\b(first|this|these|that|it)\W*$");
+    let is_for_now = says!(sentence, r"\?|\b(first|this|these|that|it|one)\W*$");
     let is_order = is_imperative(sentence)
         || says!(
             sentence,
@@ -122,6 +129,7 @@ pub fn holds_for_other_work(sentence: &str) -> bool {
         sentence,
         r"^((oh|yes|ok|no|also|and|but|please)\W+)*(don't|dont|do not|stop|avoid) "
     ) && topic_words(sentence).len() >= 2
+        && names_a_step(sentence)
         && !says!(
             sentence,
             r"\b(let's|lets|yet|for now|ask again)\b|\bstop\b.*\b(un)?till?\b|(not|n't) ((commit|push|merge|stage|amend)(,| or| and|, or)? ?)+(\W*$|[—-] )"
@@ -137,9 +145,26 @@ pub fn holds_for_other_work(sentence: &str) -> bool {
             || opens_with_a_ban)
 }
 
+/// Whether it objects to one of the common habits, in words that are not about one piece of work:
+/// "Stop adding emojis".
+pub fn objects_to_a_habit(sentence: &str) -> bool {
+    let objects = says!(
+        sentence,
+        r"^((no|also|and|please)\W+)*(stop \w+ing|i('d| would) (rather|prefer) you (didn't|not)|keep your)\b"
+    );
+    objects && habit(sentence).is_some()
+}
+
+/// Whether it only has the agent start a skill, which is a task however often it is given.
+pub fn starts_a_skill(sentence: &str) -> bool {
+    says!(sentence, r"\bskills?\b") && habit(sentence).is_none()
+}
+
 /// Whether it names a step or a manner of the work, or a command to run.
 pub fn is_about_working(sentence: &str) -> bool {
-    names_a_step(sentence) || names_a_manner(sentence) || says!(sentence, r"\b(run|ask|install)\b")
+    names_a_step(sentence)
+        || names_a_manner(sentence)
+        || says!(sentence, r"\b(run|ask|install|me)\b")
 }
 
 /// Whether it says what is not to be used or done, as a correction does.
@@ -178,7 +203,7 @@ fn names_a_manner(sentence: &str) -> bool {
 fn names_a_step(sentence: &str) -> bool {
     says!(
         sentence,
-        r"\b(tests?|commit(s|ting)?|check \w+ in|amend\w*|squash\w*|rebas(e|ing)|push(ing)?|prs?|pull requests?|review(s|ing)?|worktrees?|branch|changelog|lint\w*)\b"
+        r"\b(tests?|commit(s|ting)?|check (it|this|that|them) in|amend\w*|squash\w*|rebas(e|ing)|push(ing)?|prs?|pull requests?|review(s|ing)?|worktrees?|branch|changelog|lint\w*)\b"
     )
 }
 
@@ -186,7 +211,7 @@ fn names_a_step(sentence: &str) -> bool {
 fn says_how(sentence: &str) -> bool {
     says!(
         sentence,
-        r"\b((tests?|review|lint) (\w+ )?first|first (\w+ ){1,4}tests?|as you go|on the go|(commit|test|review)\w* (\w+ ){0,3}in (between|the meantime)|(after|before) (each|every)|(each|every) (commit|pr|step|time)|before (making|starting|you start)|before (you |we |i )?(\w+ly )?(commit|push|merg)\w*|(individual|separate|small|atomic) (commits|prs)|(don't|dont|do not|never|stop|avoid|not|sense to) (\w+ ){0,2}(commit|amend|push|squash|rebase|check \w+ in|run|skip)\w*|(no|didn't (\w+ ){1,4}any|write) tests|tests? (is|are) (fine|enough))\b"
+        r"\b((tests?|review|lint) (\w+ )?first|first (\w+ ){1,4}tests?|as you go|on the go|(commit|test|review)\w* (\w+ ){0,3}in (between|the meantime)|(after|before) (each|every)|(each|every) (commit|pr|step|time)|before (making|starting|you start)|before (you |we |i )?(\w+ly )?(commit|push|merg)\w*|(individual|separate|small|atomic) (commits|prs)|(don't|dont|do not|never|stop|avoid|not|sense to) (\w+ ){0,2}(commit|amend|push|squash|rebase|check (it|this|that|them) in|run|skip)\w*|(no|didn't (\w+ ){1,4}any|write) tests|tests? (is|are) (fine|enough))\b"
     )
 }
 

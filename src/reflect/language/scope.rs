@@ -5,14 +5,15 @@ use crate::text::regex;
 
 /// Whether it says that it holds from now on, or always.
 pub fn is_general(sentence: &str) -> bool {
-    has_lasting_words(sentence) && !only_looks_ahead(sentence)
+    (has_lasting_words(sentence) || is_for_every_occasion(sentence) || states_a_custom(sentence))
+        && !only_looks_ahead(sentence)
 }
 
 /// Whether it speaks of later work, or of the whole project, in so many words.
 pub fn looks_past_this_work(sentence: &str) -> bool {
     says!(
         sentence,
-        r"\b(from now on|going forward|future|as a (\w+ )?rule|remember|convention|policy|in (this|our|the) (repo|project|codebase))"
+        r"\b(from (now|here) on|going forward|future|next time|as a (\w+ )?rule|remember|convention|policy|house style|in (this|our|the) (repo|project|codebase))"
     )
 }
 
@@ -30,12 +31,47 @@ fn has_lasting_words(sentence: &str) -> bool {
         r"(?x) ^((no|also|and|oh|ok|okay|please|remember|btw|by\ the\ way|one\ more\ thing|important|note|rule|actually)[,.:!]?\ )*
             ( ((we|you)\ (should|must)\ )?(always|never|don't\ ever|do\ not\ ever)\ \w+
             | (in\ this\ (repo|project|codebase),?\ )?we\ (always|never|only|don't)\ (use|write|keep|put|commit|push|merge|squash|rebase|name|store|pin|mock|allow|prefer)\b
-            | (from\ now\ on|going\ forward|as\ a\ (standing\ |general\ )?rule|in\ (the\ )?future|for\ future\ reference)\b[,:]?\ ([^w]|w[^i])
+            | (make\ sure|be\ sure|ensure|remember)\ (that\ )?(to|you)\ (always|never)\ \w+
+            | i\ (always|never)\ want\ you\ to\b
+            | (from\ (now|here)\ on(\ out)?|going\ forward|as\ a\ (standing\ |general\ )?rule|in\ (the\ )?future|for\ future\ reference)\b[,:]?\ ([^w]|w[^i])
             | in\ general,?\ (always|never|prefer|avoid|use|don't)\b
             | i\ ((always|never|generally|usually)\ (want|prefer|like)|prefer)\b
             | (our|the)\ (convention|house\ rule|policy)\ (here\ )?is\b )
         | \b(from\ now\ on|going\ forward|in\ (all\ )?future\ (sessions|conversations))\W*$
         | \bremember\ (this|that)\ for\b"
+    )
+}
+
+/// "Whenever you touch the schema, regenerate the types", and its like.
+fn is_for_every_occasion(sentence: &str) -> bool {
+    let names_the_occasion = says!(
+        sentence,
+        r"(?x) ^((also|and|oh|ok|okay|please|btw|note\ that)[,.:!]?\ )*
+          ( (whenever|(every|each|any)\ time)\ you\ [^,]+,\ (please\ )?
+          | when\ (you('ve|'re)?\ |\w+ing\ )[^,]+,?\ (please\ |i\ )?(always|never)\ 
+          | next\ time,?\ (please\ )? ) [a-z]"
+    ) && !says!(
+        sentence,
+        r"(time|,) (i|we|it|its|it's|the|this|that|there|they|you|an?|my|nothing)\b[^,]*$"
+    );
+    let has_no_end = says!(
+        sentence,
+        r"^(no|don't|do not) .{8,}, ever\W*$|, so (always|never) (edit|change|touch|run|use|commit)\b|^(please )?(always )?ask( me)? (first )?before \w+ing (any|an?|new)\b"
+    );
+    let is_said_again = says!(
+        sentence,
+        r"^(how many times (do|must) i|i keep (telling|reminding) you|for the (last|\w+th) time)\b.*[,:] (use|don't|do not|stop|never|always|run|write)\b"
+    );
+    names_the_occasion || has_no_end || is_said_again
+}
+
+/// "In this project we use tabs", "Use pnpm in this repo".
+fn states_a_custom(sentence: &str) -> bool {
+    says!(
+        sentence,
+        r"(?x) ^in\ (this|our)\ (repo|repository|project|codebase),?\ (we\ |please\ )?(always\ |never\ |only\ |don't\ )?(use|write|prefer|keep|name)\b
+        | ^((no|also|please)[,.]?\ )*(we\ )?(don't\ |do\ not\ |only\ )?use\ (\S+\ ){1,4}in\ (this|our)\ (repo|repository|project|codebase)(\W*$|,?\ (not|instead|rather)\b)
+        | \b(that's|that\ is|it's)\ (our|the)\ (house\ (style|rule)|convention|policy)\W*$"
     )
 }
 
@@ -59,6 +95,6 @@ pub fn is_bounded(sentence: &str) -> bool {
     // The "until" of "always wait until…" ends the waiting, and not the order.
     says!(
         &regex!(r"(?i)\bwait (un)?till?\b").replace(sentence, "wait"),
-        r"\?|\[redacted\]|\b(maybe|perhaps|might|probably|i guess|i think|not sure|for now|yet|today|tonight|tomorrow|until|till|this (time|once|pr|task|branch|session|one|case|change|week|sprint|morning|afternoon)|(mon|tues|wednes|thurs|fri)day\b|(use|do|keep) (\w+ ){1,2}for this|prefer (that )?we|just kidding)\b|\w here\W*$"
+        r"\?|\[redacted\]|\b(maybe|perhaps|might|probably|i guess|i think|not sure|for now|yet|going to (sleep|bed)|today|tonight|tomorrow|until|till|this (time|once|pr|task|branch|session|one|case|change|week|sprint|morning|afternoon)|(mon|tues|wednes|thurs|fri)day\b|(use|do|keep) (\w+ ){1,2}for this|prefer (that )?we|just kidding)\b|\w here\W*$"
     )
 }

@@ -106,7 +106,7 @@ pub fn cues_in(sentence: &str) -> Vec<Cue> {
 pub fn only_describes(sentence: &str) -> bool {
     says!(
         sentence,
-        r"\b(never ?mind|the later|(can|could) always|will (\w+ )?(always|never)|prefer (that|this|it|option|the|you|[0-9]+))\b|\b(always|never) (\w+(ed|ing|[^s]s)|been|had|got|saw|seen|heard|thought|knew|ran|did|was)\b"
+        r"\b(never ?mind|the later|(can|could) always|will (\w+ )?(always|never)|prefer (that|this|it|option|the|you|[0-9]+))\b|\b(always|never) (the|an?|\w+(ed|ing|[^s]s)|been|had|got|saw|seen|heard|thought|knew|ran|did|was)\b"
     )
 }
 

@@ -8,6 +8,9 @@ use super::turns::{Turn, last_sentences};
 use super::withdrawal::{retracts, withdraws};
 use crate::transcript::{Voice, redact};
 
+/// In sentences.
+pub const SHORT_TURN: usize = 3;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum StandingOrder {
     #[default]
@@ -23,7 +26,10 @@ pub enum StandingOrder {
 pub fn of_sentence(sentence: &str) -> StandingOrder {
     if only_describes(sentence) || is_bounded(sentence) || is_reported(sentence) {
         StandingOrder::No
-    } else if is_general(sentence) && sentence.len() < 240 && names_something(sentence) {
+    } else if (is_general(sentence) || conduct::objects_to_a_habit(sentence))
+        && sentence.len() < 240
+        && names_something(sentence)
+    {
         StandingOrder::Likely
     } else if cues_in(sentence).contains(&Cue::Rule) {
         StandingOrder::Perhaps
@@ -35,7 +41,7 @@ pub fn of_sentence(sentence: &str) -> StandingOrder {
 /// "Always do that" cannot be obeyed by someone who was not there.
 fn names_something(sentence: &str) -> bool {
     topic_words(sentence).len() >= 1
-        && !says!(sentence, r"\b(it|this|that|them|but|and)\W*$|^(\w+ ){1,3}(these|those)\b")
+        && !says!(sentence, r"\b(it|this|that|them|but|and)\W*$|^(\w+ ){1,3}(these|those)\b|:\W*$")
 }
 
 fn is_reported(sentence: &str) -> bool {
@@ -43,11 +49,24 @@ fn is_reported(sentence: &str) -> bool {
         && !says!(sentence, r"\bi (already |just )?said\b")
 }
 
-/// Whether its "always" or "never" is about what is being built, and not about later work: it answers
-/// the agent's question of design, or the sentences around it describe the same thing.
+/// Whether its "always" or "never" is about what is being built, and not about later work: it says
+/// what a program does, is one line of a longer task, answers the agent's question of design, or the
+/// sentences around it describe the same thing.
 pub fn is_design(turn: &Turn<'_>, sentence: &str) -> bool {
     if looks_past_this_work(sentence) || conduct::is_about_working(sentence) {
         return false;
+    }
+    let is_what_a_program_does = says!(
+        sentence,
+        r"^(\w+\W+){0,2}(always|never) (show|display|render|hide|reset|redirect|scroll|select|highlight|be|stay)\b"
+    );
+    let is_of_writing_code =
+        says!(sentence, r"\b(use|prefer|write|name|import|edit|store|log|pin|mock|hard-?code)\b");
+    let is_part_of_a_task = turn.sentences.len() > SHORT_TURN || turn.is_mostly_pasted();
+    if is_what_a_program_does
+        || is_part_of_a_task && !is_of_writing_code && !lists_rules(&turn.message.text)
+    {
+        return true;
     }
     let asks_to_choose = |said: &String| {
         said.trim_end_matches('*').ends_with('?')
@@ -69,16 +88,19 @@ pub fn is_design(turn: &Turn<'_>, sentence: &str) -> bool {
 pub fn is_quoted(turn: &Turn<'_>, sentence: &str) -> bool {
     let text = redact(&turn.message.text);
     let before = text.split_once(sentence).map_or("", |(before, _)| before);
-    let introduces_rules = says!(
-        before,
-        r"\b(my|our|some|few|two|three|ground|house|the) (\w+ )?(rules|preferences|conventions|things)( are)?:\s*\n|\b(remember|from now on|going forward):\s*\n"
-    );
     let introduces_text = says!(
         before,
-        r#":\s*\n|\b(translat|proofread|rephras|reword|summari[sz])\w+|\b(this|these|following|below) (\w+ )?(lines?|sentences?|text|paragraph|quote|e-?mail|message|comment|excerpt)\b|\b(says|said|wrote|reads|states)[:.]"#
+        r#":\s*\n|\b(translat|proofread|rephras|reword|summari[sz])\w+|\b(this|these|following|below) (\w+ )?(lines?|sentences?|text|paragraph|quote|e-?mail|message|comment|excerpt)\b|\b(says|said|wrote|reads|states)[:.]|\b((this|these)( is| are)?|copied|pasted) from\b.*\n|\b(to|say|with) this\.?\s*\n"#
     );
     let is_in_quotes = before.matches(['"', '“', '”']).count() % 2 == 1;
-    turn.is_review || is_in_quotes || introduces_text && !introduces_rules
+    turn.is_review || is_in_quotes || introduces_text && !lists_rules(before)
+}
+
+fn lists_rules(text: &str) -> bool {
+    says!(
+        text,
+        r"\b(my|our|some|few|two|three|ground|house|the) (\w+ )?(rules|preferences|conventions|things)( are)?:\s*\n|\b(remember|from now on|going forward):\s*\n"
+    )
 }
 
 /// Whether a later sentence or turn takes it back.

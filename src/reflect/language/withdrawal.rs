@@ -1,5 +1,7 @@
 //! Whether the user takes a standing order back, or gives its opposite.
 
+use std::sync::LazyLock;
+
 use super::prose::topic_words;
 use super::scope::{is_bounded, is_general};
 use super::signals::{folded, says};
@@ -14,7 +16,7 @@ const SAME_THING: f64 = 0.6;
 pub fn retracts(sentence: &str) -> bool {
     says!(
         sentence,
-        r"\b(never ?mind|(scratch|disregard|cancel) that|(forget|ignore|disregard) (that\W*$|that,|what i|my (earlier|last|previous))|(forget|ignore|drop|remove|scrap|withdraw|revoke) (about )?(the|that|my) ([\w-]+ ){0,4}(rule|order|preference|instruction)|changed my mind|on second thoughts?|take (that|it) back|no longer (applies|holds))\b"
+        r"\b(never ?mind|(scratch|disregard|cancel) that|(forget|ignore|disregard) (that\W*$|that,|what i|my (earlier|last|previous))|(forget|ignore|drop|dropped|removed?|lifted|scrap|withdraw|revoked?) (about )?(the|that|my) ([\w-]+ ){0,4}(rule|order|preference|instruction)|changed my mind|on second thoughts?|take (that|it) back|no longer (applies|holds))\b"
     )
 }
 
@@ -26,7 +28,7 @@ pub fn withdraws(turn: &Turn<'_>, order: &str, is_next: bool) -> bool {
         || turn.sentences.iter().any(|said| says!(said, r"\b(rule|what i said|preference)\b"));
     let is_about_it = shared > 0 && (shared * 2 >= words.len() || is_next || names_a_rule())
         || is_next && turn.words.len() < 3;
-    if turn.is_mostly_pasted() || !is_about_it && shared == 0 {
+    if turn.is_mostly_pasted() || !is_about_it && shared == 0 && !has_rivals(&words, &turn.words) {
         return false;
     }
     turn.sentences
@@ -53,6 +55,34 @@ fn contradicts(said: &str, order: &str) -> bool {
     forbids_it
         || is_mostly_in(&old.unwanted, &new.wanted) && new.unwanted.shared_with(&old.unwanted) == 0
         || chooses_another(said, order)
+        || chooses_the_rival(said, order)
+}
+
+/// "Prefer double quotes", after "prefer single quotes".
+fn chooses_the_rival(said: &str, order: &str) -> bool {
+    let wanted = |sentence: &str| Some(Stance::of(sentence)?.wanted);
+    let (Some(new), Some(old)) = (wanted(said), wanted(order)) else { return false };
+    let only_in = |words: &Words, other: &Words| -> Words {
+        words.iter().filter(|&word| !other.has(word)).collect()
+    };
+    let (gained, lost) = (only_in(&new, &old), only_in(&old, &new));
+    gained.len() == 1 && lost.len() == 1 && has_rivals(&gained, &lost)
+}
+
+/// Whether each names one of the same few choices, of which a project takes only one.
+fn has_rivals(one: &Words, other: &Words) -> bool {
+    static RIVALS: LazyLock<[Words; 6]> = LazyLock::new(|| {
+        [
+            "single double",
+            "tabs spaces",
+            "british american",
+            "npm pnpm yarn bun",
+            "rebase squash",
+            "relative absolute",
+        ]
+        .map(Words::of)
+    });
+    RIVALS.iter().any(|choices| one.shared_with(choices) > 0 && other.shared_with(choices) > 0)
 }
 
 /// "Use spaces for indentation", after "use tabs for indentation".

@@ -14,6 +14,7 @@ use crate::reflect::language::signals;
 use crate::reflect::language::standing::{self, StandingOrder};
 use crate::reflect::language::turns::Turn;
 use crate::reflect::language::withdrawal::Stance;
+use crate::text::regex;
 use crate::transcript::{LineNo, Voice, Words};
 
 /// More at once is a pasted style guide, not a person's preferences.
@@ -85,9 +86,12 @@ fn part_that_asks(sentence: &str) -> &str {
     let Some(habit) = conduct::habit(sentence) else { return sentence };
     let asks = |part: &&str| conduct::habit(part) == Some(habit) && part.split(' ').count() >= 3;
     let clause = prose::clauses(sentence).map(str::trim).find(asks).unwrap_or(sentence);
+    let clause = clause.split(" and let's ").find(asks).unwrap_or(clause);
     let mut after_an_and =
         clause.rmatch_indices(" and ").map(|(at, and)| &clause[at + and.len()..]);
-    after_an_and.find(asks).unwrap_or(clause.trim_start_matches("and "))
+    let part = after_an_and.find(asks).unwrap_or(clause);
+    let lead = regex!(r"^(?:and|but|[0-9]+[.)]) ").find(part);
+    &part[lead.map_or(0, |lead| lead.end())..]
 }
 
 fn is_wish(text: &str) -> bool {
@@ -95,7 +99,7 @@ fn is_wish(text: &str) -> bool {
         conduct::is_plain_order(text) || conduct::rules_out(text) && topic_words(text).len() >= 1;
     // "Can we write the tests first?" is no question.
     let is_limited = is_bounded(text) && conduct::habit(text).is_none();
-    text.len() <= 200 && asks && !is_limited
+    text.len() <= 200 && asks && !is_limited && !conduct::starts_a_skill(text)
 }
 
 /// What recurs in the most conversations comes first. `earlier` has the wishes of each other

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use crate::reflect::item::{ItemKind, QuotedItem};
 use crate::reflect::language::conduct::{self, Conduct};
 use crate::reflect::language::scope;
-use crate::reflect::language::standing::StandingOrder;
+use crate::reflect::language::standing::{SHORT_TURN, StandingOrder};
 use crate::reflect::language::turns::Turn;
+use crate::text::regex;
 
 pub type Rank = i32;
 
@@ -45,11 +46,14 @@ pub fn rank(item: &QuotedItem, turns: &[Turn<'_>], at: usize, is_traced: bool) -
 }
 
 /// The few kinds of remark that the rules are mostly right to call a loss.
-fn is_sure(item: &QuotedItem) -> bool {
+fn is_sure(item: &QuotedItem, is_in_the_task: bool) -> bool {
     match item.kind {
         ItemKind::Finding => item.file.is_some(),
         ItemKind::Preference => {
-            item.standing >= StandingOrder::Likely || conduct::holds_for_other_work(&item.quote)
+            // A step or a number of the task in hand ties an order to that task.
+            let is_of_this_task = regex!(r"(?i)^then\b| [0-9]+ ").is_match(&item.quote);
+            item.standing >= StandingOrder::Likely
+                || conduct::holds_for_other_work(&item.quote) && !is_of_this_task && !is_in_the_task
         }
         ItemKind::Deferred => item.is_the_users() && scope::puts_off(&item.quote),
         _ => false,
@@ -57,7 +61,12 @@ fn is_sure(item: &QuotedItem) -> bool {
 }
 
 /// Those that are at risk, and the rest, which stay unsorted. In both the likeliest come first.
-pub fn shortlist(mut ranked: Vec<(Rank, QuotedItem)>) -> (Vec<QuotedItem>, Vec<QuotedItem>) {
+pub fn shortlist(
+    mut ranked: Vec<(Rank, QuotedItem)>,
+    turns: &[Turn<'_>],
+) -> (Vec<QuotedItem>, Vec<QuotedItem>) {
+    // An opening prompt of many sentences sets the terms of one task.
+    let task = turns.first().filter(|turn| turn.sentences.len() > SHORT_TURN);
     ranked.sort_by_key(|(rank, item)| (Reverse(*rank), item.line));
     let (mut listed, mut unsorted) = (Vec::<QuotedItem>::new(), Vec::new());
     for (rank, item) in ranked {
@@ -66,7 +75,7 @@ pub fn shortlist(mut ranked: Vec<(Rank, QuotedItem)>) -> (Vec<QuotedItem>, Vec<Q
             first.conduct.min(item.conduct) != Conduct::No
                 && first.words.shared_with(&item.words) > 1
         };
-        if is_sure(&item)
+        if is_sure(&item, task.is_some_and(|task| task.message.line == item.line))
             && rank >= LIKELY - 2
             && listed.len() < MAX_LISTED
             && !listed.iter().any(repeats)

@@ -57,7 +57,7 @@ pub fn sort(conversation: &Conversation<'_>, after: LineNo) -> Sort {
         }
     }
     at_risk.extend(loose_ends::of(conversation, &finder, after));
-    (sort.at_risk, sort.unsorted) = risk::shortlist(at_risk);
+    (sort.at_risk, sort.unsorted) = risk::shortlist(at_risk, turns);
     for item in &mut sort.at_risk {
         item.resurface = Some(item.usual_resurface());
     }

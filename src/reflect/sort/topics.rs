@@ -123,6 +123,15 @@ fn is_torn(phrase: &str) -> bool {
     count('`') % 2 == 1 || closes_code_first || count('(') != count(')')
 }
 
+/// A clause that is too long for a title is cut where a lesser one begins, and not inside that.
+fn main_clause(clause: &str) -> &str {
+    let count = |words: &str| words.split_whitespace().count();
+    let joins = regex!(r" (?:when|because|if|so|but|and|which|that|while|since|after|before) ");
+    let starts = joins.find_iter(clause).map(|join| &clause[..join.start()]);
+    let fitting = starts.filter(|start| (4..=TITLE_WORDS).contains(&count(start))).last();
+    if count(clause) > TITLE_WORDS { fitting.unwrap_or(clause) } else { clause }
+}
+
 /// Each clause from its first telling word to its last, if it is short, or else as far as fits.
 fn phrases(sentence: &str) -> Vec<&str> {
     let opening = regex!(
@@ -131,6 +140,7 @@ fn phrases(sentence: &str) -> Vec<&str> {
     let mut phrases = Vec::new();
     for clause in regex!(r"[,;:.!?]+(?: |$)| - | \(|\)(?: |$)").split(sentence) {
         let clause = &clause[opening.find(clause).map_or(0, |found| found.end())..];
+        let clause = main_clause(clause);
         let words = regex!(r"\S+").find_iter(clause).take(TITLE_WORDS);
         let last = words.filter(|word| topic_words(word.as_str()).len() > 0).last();
         let is_short = clause.split_whitespace().count() <= TITLE_WORDS;

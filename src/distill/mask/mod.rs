@@ -82,7 +82,7 @@ impl Mask {
         Draft { bullet: self.bullet(&draft.bullet), masked: true, ..draft }
     }
 
-    fn bullet(&self, bullet: &str) -> String {
+    pub fn bullet(&self, bullet: &str) -> String {
         let cited = regex!(
             r"^(.*?)((?: \[(?:[0-9a-f.]|\+dirty)+\])? \(cycle \d+, fix-instruction )([^()]*)\)$"
         );

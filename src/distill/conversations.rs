@@ -1,0 +1,150 @@
+//! What the errors of agents' own commands teach, taken over all conversations.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::rule::is_about_one_name;
+use crate::evidence::{CommandError, ErrorClass, Record};
+use crate::lang::paths::{is_code, is_prose};
+use crate::text::regex;
+
+/// A compiler's error with no fix to show must have been made and mended this often.
+const ALIKE_WITH_NO_FIX: usize = 3;
+const CURE_ENDS: &str = " first";
+
+/// One error, with a record for each conversation that met it, oldest first.
+pub struct Reports<'a> {
+    pub events: Vec<&'a Record<CommandError>>,
+    /// The one that says most.
+    pub best: &'a Record<CommandError>,
+}
+
+/// The fix of an obstacle that a command took away.
+pub fn cure_by(quoted_command: &str) -> String {
+    format!("run {quoted_command}{CURE_ENDS}")
+}
+
+/// `records` are oldest first.
+pub fn by_error(records: &[Record<CommandError>]) -> Vec<Reports<'_>> {
+    let mut by_key = IndexMap::<&str, IndexMap<&str, &Record<CommandError>>>::new();
+    for record in records {
+        by_key.entry(&record.key).or_default().insert(&record.event, record);
+    }
+    let all = by_key.into_values().filter_map(|events| Reports::of(events.into_values().collect()));
+    // A work tree with nothing installed lacks another module each time, and has one cure.
+    let mut by_cause = IndexMap::<&str, Vec<_>>::new();
+    for Reports { events, best } in all {
+        let is_cure = |fix: &&str| best.class == ErrorClass::Obstacle && fix.ends_with(CURE_ENDS);
+        let cause = best.data.fix.as_deref().filter(is_cure).unwrap_or(&best.data.key);
+        let known: &mut Vec<&Record<CommandError>> = by_cause.entry(cause).or_default();
+        let earlier: Vec<_> = known.iter().map(|event| event.context.clone()).collect();
+        known.extend(events.into_iter().filter(|event| !earlier.contains(&event.context)));
+    }
+    let mut all: Vec<_> = by_cause.into_values().filter_map(Reports::of).collect();
+    // Output that was cut short may have lost the name of a rule that is known from another run.
+    let named = all.iter().map(|reports| reports.best).filter(|best| has_code(best));
+    let messages: HashSet<_> =
+        named.filter_map(|best| Some(best.data.title.rsplit_once(" (")?.0)).collect();
+    all.retain(|Reports { best, .. }| has_code(best) || !messages.contains(&*best.title));
+    all
+}
+
+impl<'a> Reports<'a> {
+    fn of(mut events: Vec<&'a Record<CommandError>>) -> Option<Self> {
+        events.sort_by_key(|event| event.at);
+        let worth = |event: &&&Record<CommandError>| {
+            (event.fix.is_some(), has_message(event), event.is_mended)
+        };
+        let best = *events.iter().max_by_key(worth)?;
+        Some(Self { events, best })
+    }
+
+    /// Whether it is a lint that conversations see, and mostly leave.
+    pub fn is_tolerated(&self) -> bool {
+        let left = self.count(|event| event.is_left);
+        self.best.class == ErrorClass::Lint
+            && self.best.fix.is_none()
+            && left >= 2
+            && left > self.count(|event| event.is_mended)
+    }
+
+    /// The lesson, if the error is worth one.
+    pub fn words(&self) -> Option<String> {
+        if !self.is_worth_telling() {
+            return None;
+        }
+        let best = self.best;
+        // A linter's hint is a guess, and whoever mended the error may well have done otherwise.
+        let is_mended = self.count(|event| event.is_mended) > 0;
+        let hint = best.help.as_ref().filter(|_| best.class == ErrorClass::Format || !is_mended);
+        let mut words = best.title.clone();
+        if !words.contains(&best.key) && has_code(best) {
+            words += &format!(" ({})", best.key);
+        }
+        if self.is_tolerated() {
+            words += ": keeps being reported, and is often left unfixed";
+        } else if let Some(advice) = best.fix.as_ref().or(hint) {
+            words += &format!(": {advice}");
+        } else if best.class == ErrorClass::Obstacle {
+            words += ": it keeps stopping this command";
+        }
+        Some(words)
+    }
+
+    fn count(&self, is_so: impl Fn(&CommandError) -> bool) -> usize {
+        self.events.iter().filter(|event| is_so(event)).count()
+    }
+
+    fn is_worth_telling(&self) -> bool {
+        let (best, recurs) = (self.best, self.events.len() >= 2);
+        match best.class {
+            // It says what this project demands, unless it is a leftover of one edit.
+            ErrorClass::Lint => {
+                let is_in_code = best.paths.iter().any(|path| is_code(path) || is_prose(path));
+                let is_clear = has_message(best) && !is_about_one_name(&best.title);
+                recurs || best.is_mended && is_in_code && is_clear
+            }
+            // Once may be a formatter or a program that the project does not use.
+            ErrorClass::Format => recurs,
+            // With no cure, it is of help only if it stays, and names its command and what is
+            // missing. An agent's own sandbox often refuses a connection.
+            ErrorClass::Obstacle => {
+                let is_clear =
+                    best.command != CommandError::SOME_CHECK && best.key.starts_with("missing");
+                let stays = 2 * self.count(|event| event.is_mended) < self.events.len();
+                recurs && (best.fix.is_some() || is_clear && stays)
+            }
+            ErrorClass::Compile if is_of_strict_settings(&best.key) => recurs && best.is_mended,
+            // One code or type stands for many faults, most of them the noise of work in progress.
+            ErrorClass::Compile | ErrorClass::Other | ErrorClass::Exception => {
+                let alike = self.count(|event| event.title == best.title);
+                let made_anew = self.count(|event| event.title == best.title && event.is_mended);
+                let is_a_habit = best.fix.is_some() && alike >= 2 || made_anew >= ALIKE_WITH_NO_FIX;
+                let says_what = best.class == ErrorClass::Exception
+                    || has_code(best) && best.title.split(' ').count() > 3;
+                is_a_habit && 2 * alike > self.events.len() && says_what
+            }
+            ErrorClass::Slip | ErrorClass::Flake | ErrorClass::Assertion => false,
+        }
+    }
+}
+
+/// Whether a type checker reports it only where a project asks, which makes it a lint in all but name.
+fn is_of_strict_settings(key: &str) -> bool {
+    regex!(
+        r"(?x)^(?: no-untyped-(?:def|call) | no-any-return | type-arg | unused-ignore | redundant-cast
+          | explicit-override | TS(?:1484|2375|2379|4111|4114|6133|6192|6196) )$"
+    )
+    .is_match(key)
+}
+
+/// Whether the tool knows the error by a code or a rule's name.
+fn has_code(error: &CommandError) -> bool {
+    error.key.is_ascii() && !error.key.contains(' ')
+}
+
+/// Output that went through `grep` may hold only the rule's name.
+fn has_message(error: &CommandError) -> bool {
+    error.title != error.key || !has_code(error)
+}

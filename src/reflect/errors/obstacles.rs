@@ -1,0 +1,51 @@
+//! What got the agent past a missing program or module.
+
+use super::reading::{ReadRun, Step};
+use crate::distill::{self, conversations::cure_by};
+use crate::text::regex;
+use crate::transcript::name_of_check;
+
+/// More commands than this are a search for the cure, and not the cure.
+const MOST_SETUPS: usize = 2;
+
+/// `between` are the steps from the failure to the pass of the same check.
+pub fn cure(between: &[Step<'_>]) -> Option<String> {
+    let is_manifest =
+        regex!(r"(?:package\.json|pyproject\.toml|requirements[\w-]*\.txt|go\.mod|Gemfile)$");
+    let mut commands = Vec::new();
+    for step in between {
+        match step {
+            Step::Setup(command) if !commands.contains(command) => commands.push(*command),
+            // It was missing because it was new, which will not happen again.
+            Step::Edit(edit) if is_manifest.is_match(&edit.path) => return None,
+            _ => {}
+        }
+    }
+    // In a monorepo, a package is missing until it is built.
+    if let [Step::Check(only)] = between
+        && let [build] = &only.run.checks[..]
+        && name_of_check(build).is_some_and(|name| name.ends_with("build"))
+        && only.has_passed()
+    {
+        commands.push(build);
+    }
+    if commands.is_empty() || commands.len() > MOST_SETUPS {
+        return None;
+    }
+    Some(cure_by(&distill::whole_quote(&commands.join(" && "))?))
+}
+
+/// The check that came next and passed, if it gave the same work to another program:
+/// `uv run pytest tests` after `python3 -m pytest tests`.
+pub fn way_round(failed: &ReadRun<'_>, later: &[Step<'_>]) -> Option<String> {
+    let Step::Check(next) = later.first()? else { return None };
+    let ([blocked], [passed]) = (&failed.run.checks[..], &next.run.checks[..]) else { return None };
+    let work = blocked.split(' ').rfind(|word| !word.starts_with('-'))?;
+    let is_same_work = passed.split(' ').any(|word| word == work);
+    let is_other_program = blocked.split(' ').next() != passed.split(' ').next();
+    if is_same_work && is_other_program && next.has_passed() {
+        Some(format!("{} worked instead", distill::whole_quote(passed)?))
+    } else {
+        None
+    }
+}
