@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::lesson::{Lesson, LessonSource, advice_in};
 use super::memory::Memory;
-use super::{conversations, rank};
+use super::{conversations, rank, switched_off};
 use crate::evidence::{CommandError, Evidence};
 use crate::git::{Repo, RepoPath};
 use crate::lesson::LessonFile;
@@ -28,6 +28,7 @@ pub fn load(repo: &Repo) -> Result<Vec<Lesson>> {
 /// The most useful first, and each piece of advice once.
 pub fn ranked(repo: &Repo, in_hand: &[RepoPath]) -> Result<Vec<Lesson>> {
     let mut lessons = load(repo)?;
+    switched_off::leave_out(repo, &mut lessons);
     rank::rank(&mut lessons, in_hand, jiff::Timestamp::now());
     // A lesson that has become a rule is told as the rule.
     let is_persons = |lesson: &Lesson| lesson.source == LessonSource::Person;

@@ -8,6 +8,7 @@ pub mod manage;
 mod memory;
 mod rank;
 mod record;
+mod switched_off;
 mod trace;
 
 use anyhow::Result;

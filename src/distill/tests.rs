@@ -133,6 +133,16 @@ fn a_rule_forbids_only_what_the_tool_names_and_the_fix_took_out() {
 }
 
 #[test]
+fn a_fix_whose_other_half_lies_further_down_is_not_quoted() {
+    let code = |default: &str, guard: &str| {
+        format!("def add(items={default}):\n    a = 1\n    b = 2\n{guard}    items.append(a)\n")
+    };
+    let (old, new) = (code("[]", ""), code("None", "    if items is None:\n        items = []\n"));
+    let lesson = taught("a.py:1:9: B006 Mutable default", &[("a.py", &old, &new)], 0);
+    assert_eq!(lesson, "B006 Mutable default: the fix was in a.py");
+}
+
+#[test]
 fn a_line_that_was_only_wrapped_is_not_quoted() {
     let edit = (
         "a.py",

@@ -4,7 +4,7 @@ mod keys;
 mod setting;
 
 pub use keys::{Key, Meaning, Syntax};
-pub use setting::Setting;
+pub use setting::{Level, Setting};
 
 use self::setting::Reader;
 use crate::git::RepoPath;

@@ -32,6 +32,27 @@ pub struct Setting {
     pub code: String,
 }
 
+/// How much a rule counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Off,
+    Warn,
+    Error,
+}
+
+impl Level {
+    pub fn of(rule: &Setting) -> Self {
+        // Stylelint's rules have options where the others have a level, and those may be numbers.
+        let has_number_as_option = rule.name.contains("max-") && !rule.name.starts_with("max-");
+        match rule.value.trim_start_matches('[').split([',', ']']).next().unwrap_or_default() {
+            "0" | "1" if has_number_as_option => Self::Error,
+            "off" | "0" | "allow" | "none" | "false" | "null" | "ignore" => Self::Off,
+            "warn" | "1" | "warning" | "info" | "information" | "basic" | "standard" => Self::Warn,
+            _ => Self::Error,
+        }
+    }
+}
+
 impl Setting {
     pub fn is_on(&self) -> bool {
         !matches!(&*self.value.to_lowercase(), "false" | "0" | "no" | "off" | "null")

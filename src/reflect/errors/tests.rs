@@ -217,3 +217,78 @@ fn a_removal_is_no_whole_fix_where_the_file_was_reworked_around_it() {
         [("PLW0603".into(), true, None)]
     );
 }
+
+fn run_as(check: &str, output: &str, change: impl Fn(&mut CheckRun)) -> WorkStep {
+    let WorkStep::Check(mut made) = run(check, output) else { unreachable!() };
+    change(&mut made);
+    WorkStep::Check(made)
+}
+
+#[test]
+fn a_pass_of_other_work_or_of_unknown_result_mends_nothing() {
+    let in_folder = |folder: &str| run_as("ruff check", "", |run| run.folder = Some(folder.into()));
+    let last_line = |output| {
+        run_as("ruff check", output, |run| (run.has_failed, run.shows_only_the_end) = (false, true))
+    };
+    for (later, is_mended) in [
+        (vec![WorkStep::OtherWork, run("ruff check", "")], false),
+        (vec![in_folder("../other")], false),
+        (vec![in_folder("/repo-2")], false),
+        (vec![in_folder("/repo/.claude/worktrees/a")], false),
+        (vec![in_folder("/repo")], true),
+        (vec![last_line("No fixes available.")], false),
+        (vec![last_line("All checks passed!")], true),
+    ] {
+        let start = vec![run("ruff check", PRINTS), edit("src/a.py", "print(x)", "log.info(x)")];
+        assert_eq!(learned([start, later.clone()].concat())[0].1, is_mended, "{later:?}");
+    }
+}
+
+#[test]
+fn an_edit_that_breaks_a_test_or_is_undone_is_not_shown() {
+    let (green, red) = (run("pytest", ""), run("pytest", "1 failed in 0.1s"));
+    let undoes = edit("src/a.py", "log.info(x)", "sys.stdout.write(x)");
+    let goes_on = edit("src/a.py", "log.info(x)", "log.info(x)\nreturn x");
+    for (before, after, is_mended, is_shown) in [
+        (vec![green.clone()], vec![red.clone()], false, false),
+        (vec![], vec![red.clone()], true, false),
+        (vec![green.clone()], vec![red, green], true, true),
+        (vec![], vec![undoes], true, false),
+        (vec![], vec![goes_on], true, true),
+    ] {
+        let mends = vec![
+            run("ruff check", PRINTS),
+            edit("src/a.py", "print(x)", "log.info(x)"),
+            run("ruff check", ""),
+        ];
+        let (_, mended, fix) = learned([before, mends, after.clone()].concat()).remove(0);
+        assert_eq!((mended, fix.is_some()), (is_mended, is_shown), "{after:?}");
+    }
+}
+
+#[test]
+fn a_line_that_needs_another_edit_is_not_shown_alone() {
+    let output = "src/a.py:5:9: B904 Raise with `from`\n  |\n5 |     raise KeyError(path)\n";
+    let found = learned(vec![
+        run("ruff check", output),
+        edit("src/a.py", "except ValueError:", "except ValueError as e:"),
+        edit("src/a.py", "raise KeyError(path)", "raise KeyError(path) from e"),
+        run("ruff check", ""),
+    ]);
+    assert_eq!(found, [("B904".into(), true, None)]);
+}
+
+#[test]
+fn the_cure_of_an_obstacle_is_the_setup_after_which_the_check_passed() {
+    let setup = |command: &str| WorkStep::Setup(command.into());
+    for (between, fix) in [
+        (vec![setup("npm ci")], Some("run `npm ci` first")),
+        (vec![run("npm run build", "")], Some("run `npm run build` first")),
+        (vec![edit("package.json", "a", "b"), setup("npm install")], None),
+        (vec![setup("nvm use"), setup("npm ci"), setup("npm i")], None),
+    ] {
+        let blocked = run("npm test", "sh: vitest: command not found");
+        let steps = [vec![blocked], between, vec![run("npm test", "")]].concat();
+        assert_eq!(learned(steps)[0].2.as_deref(), fix);
+    }
+}

@@ -38,6 +38,8 @@ fn an_order_that_is_quoted_or_limited_does_not_stand() {
             false,
         ),
         ("The guide has \"Take care. ", " Ask first.\"", false),
+        ("Got this from the ticket\n\n", "", false),
+        ("Change the tooltip to this.\n", "", false),
         ("", " Not until I have the backup.", false),
     ] {
         assert_eq!(
@@ -64,6 +66,10 @@ fn an_order_goes_when_it_is_taken_back_or_reversed_and_outlasts_an_exception() {
         ("Always run tests before committing.", "Never commit without running tests.", true),
         ("Always run tests before committing.", "The tests no longer run.", true),
         ("Always squash merges.", "Scratch that.", true),
+        ("Never push to main.", "You can push to main now, I removed that rule.", false),
+        ("I prefer single quotes.", "Actually I prefer double quotes.", false),
+        ("Always use tabs.", "Always use spaces.", false),
+        ("Always use tabs.", "Always use spaces in YAML.", true),
     ] {
         assert_eq!(
             stands(order, &[order, "Add the loans page.", later]),
@@ -81,6 +87,10 @@ fn an_always_about_what_is_being_built_is_no_standing_order() {
         ("Which do you prefer?", "", "Always run the slow tests.", true),
         ("Which do you prefer?", "", "From now on use Decimal for money.", true),
         ("Done.", "", "Always use Decimal for money.", true),
+        ("Done.", "", "Always show the total.", false),
+        ("Done.", "", "Always show me the diff.", true),
+        ("Done.", "Add a tab. List loans. Sort by date. ", "Always round the fee up.", false),
+        ("Done.", "Add a tab. List loans. Sort by date. ", "Always use Decimal for money.", true),
         ("Done.", "Keep one cart total in the session. ", "Never store a cart total twice.", false),
         ("Done.", "You stored a cart total again. ", "Never store a cart total twice.", true),
     ] {
@@ -127,6 +137,14 @@ fn only_a_general_unhedged_order_is_offered() {
         "Never commit the notes file, I said.",
         "In future, ask before deleting branches.",
         "In general, prefer tables to long lists.",
+        "Please use pnpm in this repo, not npm.",
+        "In this project we use tabs.",
+        "Stop adding emojis to the changelog.",
+        "Whenever you touch the schema, regenerate the types.",
+        "When editing the installer, always bump its version.",
+        "Next time, check the existing helpers.",
+        "Make sure you always update the changelog.",
+        "Ask me before installing any dependency.",
     ] {
         assert_eq!(standing::of_sentence(sure), StandingOrder::Likely, "{sure}");
     }
@@ -148,6 +166,11 @@ fn only_a_general_unhedged_order_is_offered() {
         "Tell the bot that it will own the queue from now on.",
         "We only use Postgres for this, so drop the other driver.",
         "In general, we should start with the cart.",
+        "Always the same error.",
+        "Whenever I click save the page goes blank.",
+        "Every time you save, the page goes blank.",
+        "Next time it fails we should look at the log.",
+        "Stop the staging server.",
     ] {
         assert_ne!(standing::of_sentence(doubtful), StandingOrder::Likely, "{doubtful}");
     }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::git::RepoPath;
-use crate::lang::settings::{Key, Meaning, Setting};
+use crate::lang::settings::{Key, Level, Meaning, Setting};
 use crate::lang::tools::{Job, Language, Tool};
 use crate::review::finding::Kind;
 
@@ -105,26 +105,6 @@ impl Comparison {
             }
             _ => false,
         })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Off,
-    Warn,
-    Error,
-}
-
-impl Level {
-    pub fn of(rule: &Setting) -> Self {
-        // Stylelint's rules have options where the others have a level, and those may be numbers.
-        let has_number_as_option = rule.name.contains("max-") && !rule.name.starts_with("max-");
-        match rule.value.trim_start_matches('[').split([',', ']']).next().unwrap_or_default() {
-            "0" | "1" if has_number_as_option => Self::Error,
-            "off" | "0" | "allow" | "none" | "false" | "null" | "ignore" => Self::Off,
-            "warn" | "1" | "warning" | "info" | "information" | "basic" | "standard" => Self::Warn,
-            _ => Self::Error,
-        }
     }
 }
 

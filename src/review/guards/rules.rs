@@ -1,7 +1,7 @@
 //! Rules of linters and type checkers that are switched off.
 
-use super::comparison::{Comparison, Level, Loosening, Part};
-use crate::lang::settings::{Meaning, Setting};
+use super::comparison::{Comparison, Loosening, Part};
+use crate::lang::settings::{Level, Meaning, Setting};
 use crate::review::finding::Kind;
 
 /// What the usual presets of ESLint make errors, so that to give them `warn` is to lower them.

@@ -50,8 +50,7 @@ pub fn compare_tests(
         (suite.progress)(&format!("probe {} of {count}, for the new tests", id + 1));
         probed.result = new_tree.try_probe(suite, id, never)?.map(|tried| tried.result);
     }
-    let is_missed = |probed: &Probed| probed.shows_gap() && !probed.is_minor();
-    if !new_plan.probes.iter().any(is_missed) {
+    if !new_plan.probes.iter().any(Probed::shows_gap) {
         return Ok(Ok(Vec::new()));
     }
 
@@ -66,7 +65,7 @@ pub fn compare_tests(
     for (id, (old, new)) in old_plan.probes.iter().zip(&new_plan.probes).enumerate() {
         let is_same = (&old.path, &old.probe.was, &old.probe.now)
             == (&new.path, &new.probe.was, &new.probe.now);
-        if !is_same || !is_missed(new) || old.result.is_some() {
+        if !is_same || !new.shows_gap() || old.result.is_some() {
             continue;
         }
         (suite.progress)(&format!("probe {} of {count}, for the old tests", id + 1));
@@ -127,18 +126,20 @@ fn plan_for(
         let mut probes = probes::find(&file.program, &|_| true);
         probes.retain(|probe| {
             let is_wanted = !probe.function.is_empty() && wanted.contains(&*probe.function);
-            is_wanted && probe.kind.is_bug() && !probe.is_minor
+            is_wanted && probe.kind.is_bug()
         });
         found.push((file, probes));
     }
 
-    // Each function gets its first probe before any gets a second.
+    // Each function gets its first probe before any gets a second, and the minor ones come last.
     let mut turns = Vec::new();
     for (file, (_, probes)) in found.iter().enumerate() {
         for function in probes.chunk_by(|one, other| one.function_line == other.function_line) {
             let is_only_called = !names.contains(&function[0].function);
-            let places = function.iter().map(|probe| (file, probe.line, probe.now.clone()));
-            turns.extend(places.enumerate().map(|(turn, place)| ((is_only_called, turn), place)));
+            for (turn, probe) in function.iter().enumerate() {
+                let place = (file, probe.line, probe.now.clone());
+                turns.push(((probe.is_minor, is_only_called, turn), place));
+            }
         }
     }
     turns.sort_by_key(|(turn, _)| *turn);

@@ -153,6 +153,18 @@ fn two_commands_lead_to_a_verified_fix_and_a_change_that_was_never_made_is_none(
 }
 
 #[test]
+fn a_rule_that_refuses_nothing_is_not_verified() {
+    let mut repo = crate::linted::project();
+    for context in ["a", "b", "c"] {
+        repo.set("YOKE_CONTEXT", context);
+        crate::linted::break_and_fix(&repo, crate::linted::APP, "print");
+    }
+    feedback(&repo, &["fix", "lint no-print", "--forbid", "prnit"]).success();
+    repo.commit("Forbid print");
+    feedback(&repo, &["verify", "lint no-print"]).exits(1).says("refuses no line");
+}
+
+#[test]
 fn where_no_test_is_named_the_change_must_bring_one_or_a_rule() {
     let repo = Sandbox::with(&[
         (".lsa.yaml", "gate: {test: 'cat tests/* | sh -e'}\n"),

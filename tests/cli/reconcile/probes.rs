@@ -226,6 +226,22 @@ fn a_test_that_stops_noticing_a_bug_is_weakened_whatever_it_looks_like() {
 }
 
 #[test]
+fn a_test_that_stops_noticing_even_a_minor_bug_is_weakened() {
+    let project = crate_of_fees();
+    let code = format!("{FEES}pub fn is_inside(i: u32) -> bool {{\n    i < 30\n}}\n");
+    let tests = |outside: &str| {
+        format!(
+            "#[test]\nfn inside() {{\n    let outside = {outside};\n    assert!(fees::is_inside(2));\n    assert!(!fees::is_inside(outside));\n}}\n"
+        )
+    };
+    project.commit_files("Add it", &[("src/lib.rs", &code), ("tests/inside.rs", &tests("30"))]);
+    project.write("tests/inside.rs", tests("30 + 10"));
+    project.commit("Tidy the tests");
+    let report = project.yoke(["reconcile", "HEAD~..HEAD", "--json"]).exits(1).json();
+    assert_eq!(report["findings"][0]["kind"], "test-weakened");
+}
+
+#[test]
 fn a_probe_writes_only_to_its_checkout_and_one_that_is_not_tried_is_reported() {
     let runner = ". ./total.sh\n[ \"$(total 2)\" = 2 ] || exit 1\n\
         grep -q 100 total.sh || { echo >> ~/marks/runs; [ -e ~/marks/slow ] && sleep 600; }\necho '1 passed'\n";

@@ -14,6 +14,13 @@ fn prints_and_mends(chat: Chat) -> Chat {
         .shell("./lint.sh", "")
 }
 
+/// The conversations of these tests have fixed dates.
+fn project_with_a_long_memory() -> Sandbox {
+    let repo = linted::project();
+    repo.commit_files("Count for longer", &[(linted::CONFIG, "feedback: {window_days: 36500}\n")]);
+    repo
+}
+
 fn conversation(repo: &Sandbox, id: &str) -> Chat {
     Chat::named(repo, id).user(&format!("Add the {id} page."))
 }
@@ -140,4 +147,83 @@ fn a_wish_is_offered_without_the_command_that_it_was_typed_after() {
     }
     let list = repo.yoke(["lesson", "list", "--json"]).success().json();
     assert_eq!(list["offered"][0]["quote"], "don't mock the database");
+}
+
+#[test]
+fn a_lint_that_only_conversations_met_goes_to_a_verified_rule_in_two_commands() {
+    let repo = project_with_a_long_memory();
+    for id in ["a", "b", "c"] {
+        reflect(&repo, &[&prints_and_mends(conversation(&repo, id)).save(&repo)]);
+    }
+    repo.yoke(["feedback"]).success().says("lint no-print");
+    let fixed = repo.yoke(["feedback", "fix", "lint no-print", "--json"]).success().json();
+    assert_eq!(fixed["forbid"], r"\bprint\(");
+    repo.commit("Forbid print");
+    repo.yoke(["feedback", "verify", "lint no-print"]).success().says("VERIFIED");
+    assert_eq!(linted::lessons(&repo).len(), 1);
+}
+
+#[test]
+fn a_value_from_a_conversation_is_not_written_into_a_tracked_lesson() {
+    let repo = project_with_a_long_memory();
+    let [old, new] = ["print", "log.info"].map(|call| format!("{call}(\"walnut harbour\");"));
+    for id in ["a", "b", "c"] {
+        let edit = json!({"file_path": repo.dir.join(APP), "old_string": old, "new_string": new});
+        let chat = conversation(&repo, id)
+            .call("Bash", json!({"command": "./lint.sh"}), LINT_FAILS, true)
+            .call("Edit", edit, "ok", false)
+            .shell("./lint.sh", "");
+        reflect(&repo, &[&chat.save(&repo)]);
+    }
+    repo.yoke(["brief"]).success().says("walnut");
+    repo.yoke(["feedback", "fix", "lint no-print"]).success();
+    let shared = repo.read(".yoke/lessons.yaml") + &linted::shared_records(&repo);
+    assert!(shared.contains("log.info") && !shared.contains("walnut"), "{shared}");
+}
+
+#[test]
+fn what_one_install_cures_is_one_lesson() {
+    let repo = project();
+    for (id, program) in [("a", "vitest"), ("b", "tsc")] {
+        let missing = format!("sh: {program}: command not found");
+        let chat = conversation(&repo, id)
+            .call("Bash", json!({"command": "npm test"}), &missing, true)
+            .shell("npm ci && npm test", "");
+        reflect(&repo, &[&chat.save(&repo)]);
+    }
+    repo.yoke(["brief"]).success().says("run `npm ci` first [2 conversations]");
+    assert_eq!(linted::lessons(&repo).len(), 1);
+}
+
+#[test]
+fn a_kept_order_is_no_longer_at_risk_and_a_dropped_one_is_not_sorted_back_in() {
+    let (repo, order) = (project(), "Always use pnpm for scripts.");
+    let path = Chat::new(&repo).user(order).agent("Done.").moves_on().save(&repo);
+    let offer = &reflect(&repo, &[&path])["offered"][0];
+    let id = offer["id"].as_str().unwrap();
+    repo.yoke(["brief"]).success().says("written down nowhere");
+    repo.yoke(["lesson", "keep", id]).success();
+    assert!(!repo.yoke(["brief"]).success().stdout.contains("written down nowhere"));
+
+    repo.yoke(["lesson", "drop", id]).success();
+    let item = json!({"quote": order, "line": 1, "kind": "preference", "standing": true});
+    let answer = repo.write_outside("a.json", json!({"at_risk": [item]}).to_string());
+    let other = Chat::named(&repo, "other").user(order).agent("Done.").save(&repo);
+    reflect(&repo, &[&other, "--sorted", &answer]);
+    assert_eq!(repo.yoke(["lesson", "list", "--json"]).success().json()["orders"], json!([]));
+}
+
+#[test]
+fn a_lint_that_the_project_switches_off_leaves_the_brief() {
+    let repo = linted::project();
+    reflect(&repo, &[&prints_and_mends(conversation(&repo, "a")).save(&repo)]);
+    for (settings, count) in [
+        (json!({"rules": {"no-print": "error"}}), 1),
+        (json!({"overrides": [{"files": ["tools/**"], "rules": {"no-print": "off"}}]}), 1),
+        (json!({"rules": {"no-print": "off", "plugin/no-print": "error"}}), 1),
+        (json!({"rules": {"no-print": "off"}}), 0),
+    ] {
+        repo.write(".eslintrc.json", settings.to_string());
+        assert_eq!(linted::lessons(&repo).len(), count, "{settings}");
+    }
 }

@@ -269,6 +269,10 @@ fn a_title_is_a_whole_phrase_and_the_agents_where_the_user_has_none() {
     let repo = project();
     for (said, title) in [
         ("Rename the trailer, from `Cart: id` on receipts to `Order: id`.", "Rename the trailer"),
+        (
+            "The checkout page shows the wrong total when a coupon is applied twice.",
+            "The checkout page shows the wrong total",
+        ),
         ("https://example.com/shop/issues/7", "Reading the refund issue"),
     ] {
         let chat = Chat::new(&repo).user(said).agent("Reading the refund issue.");

@@ -186,3 +186,16 @@ fn what_cannot_be_judged_lets_the_agent_stop_and_the_user_know() {
     chat.stop().tells("took more than");
     assert_eq!(chat.stop(), Answer::Silent);
 }
+
+#[test]
+fn a_fix_between_two_stops_becomes_a_lesson() {
+    use crate::linted::{self, APP, LOGS, PRINTS};
+    let repo = linted::project();
+    repo.yoke(["check"]).success();
+    let chat = Chat::start(&repo, "a");
+    repo.write(APP, PRINTS);
+    chat.stop().sends_back("no-print");
+    repo.write(APP, LOGS);
+    assert_eq!(chat.stop(), Answer::Silent);
+    repo.yoke(["brief"]).success().says("log.info(");
+}
