@@ -112,7 +112,10 @@ impl<'a> Reports<'a> {
             ErrorClass::Obstacle => {
                 let is_clear =
                     best.command != CommandError::SOME_CHECK && best.key.starts_with("missing");
-                let stays = 2 * self.count(|event| event.is_mended) < self.events.len();
+                // A module is often missing only on one branch, or for a day.
+                let needed = if best.key.starts_with("missing module") { 3 } else { 2 };
+                let stays = self.events.len() >= needed
+                    && 2 * self.count(|event| event.is_mended) < self.events.len();
                 recurs && (best.fix.is_some() || is_clear && stays)
             }
             ErrorClass::Compile if is_of_strict_settings(&best.key) => recurs && best.is_mended,
@@ -121,8 +124,11 @@ impl<'a> Reports<'a> {
                 let alike = self.count(|event| event.title == best.title);
                 let made_anew = self.count(|event| event.title == best.title && event.is_mended);
                 let is_a_habit = best.fix.is_some() && alike >= 2 || made_anew >= ALIKE_WITH_NO_FIX;
-                let says_what = best.class == ErrorClass::Exception
-                    || has_code(best) && best.title.split(' ').count() > 3;
+                let says_what = if best.class == ErrorClass::Exception {
+                    best.fix.is_some()
+                } else {
+                    has_code(best) && best.title.split(' ').count() > 3
+                };
                 is_a_habit && 2 * alike > self.events.len() && says_what
             }
             ErrorClass::Slip | ErrorClass::Flake | ErrorClass::Assertion => false,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::checks::{CheckCommand, TextEdit, edits_of_patch};
 use super::raw::strings_in;
-use super::{AgentTask, Words, commands, redact};
+use super::{AgentTask, Words, commands, redact, script};
 use crate::text::{self, regex};
 
 #[derive(Clone, Debug, Default)]
@@ -61,7 +61,11 @@ impl ToolAction {
             | "shell_command" | "exec" => {
                 let input = input();
                 let command = input.get("command").or(input.get("cmd")).unwrap_or(&input);
-                let mut action = Self::of_shell(&strings_in(command).join(" "));
+                let command = strings_in(command).join(" ");
+                if tool == "exec" && command.contains("tools.") {
+                    return Self::of_script(&command);
+                }
+                let mut action = Self::of_shell(&command);
                 if let Some(check) = action.check.as_mut().filter(|check| check.folder.is_none()) {
                     check.folder = input["workdir"].as_str().map(str::to_owned);
                 }
@@ -87,12 +91,27 @@ impl ToolAction {
     }
 
     pub fn of_shell(command: &str) -> Self {
-        let mut action = Self {
+        let is_a_patch = command.contains("*** Begin Patch");
+        Self::writes_of(command).running(if is_a_patch { "" } else { command })
+    }
+
+    fn of_script(script: &str) -> Self {
+        let mut action = Self::writes_of(script).running(&script::commands_in(script));
+        action.check = action.check.map(|check| check.in_a_script(script::folder_in(script)));
+        action
+    }
+
+    fn running(self, command: &str) -> Self {
+        Self {
             check: CheckCommand::of(command),
             setups: commands::setups_in(command),
             replaces_the_work: commands::replaces_the_work(command),
-            ..Self::default()
-        };
+            ..self
+        }
+    }
+
+    fn writes_of(command: &str) -> Self {
+        let mut action = Self::default();
         if !regex!(r"commit|gh |glab |yoke|>|tee |Begin Patch").is_match(command) {
             return action;
         }
@@ -105,7 +124,6 @@ impl ToolAction {
         if command.contains("*** Begin Patch") {
             let text = command.replace(r"\n", "\n");
             (action.redirects, action.text_edits) = (patch(&text), edits_of_patch(&text, ""));
-            (action.check, action.setups, action.replaces_the_work) = (None, Vec::new(), false);
             return action;
         }
         let redirect = regex!(

@@ -190,6 +190,10 @@ impl Builder {
         self.pending.get(id).map(|call| call.tool.as_str())
     }
 
+    pub fn is_pending_check(&self, id: &str) -> bool {
+        self.pending.get(id).is_some_and(|call| call.action.check.is_some())
+    }
+
     pub fn is_pending_edit(&self, id: &str) -> bool {
         self.pending.get(id).is_some_and(|call| !call.action.edits.is_empty())
     }

@@ -30,8 +30,9 @@ pub struct CheckRun {
     pub checks: Vec<String>,
     /// Where it ran, as the agent spelt it, if the command says.
     pub folder: Option<String>,
-    /// All but its last few lines were thrown away.
-    pub shows_only_the_end: bool,
+    /// No failure would show for certain: all but its last lines were thrown away, or a script kept
+    /// its exit code back.
+    pub must_say_it_passed: bool,
     /// The exit code says so. One that says otherwise may be that of `tail`.
     pub has_failed: bool,
     /// Not redacted yet. Empty where the command surely passed.
@@ -65,6 +66,7 @@ pub struct CheckCommand {
     pub folder: Option<String>,
     hides_exit_code: bool,
     shows_only_the_end: bool,
+    is_in_a_script: bool,
 }
 
 impl CheckCommand {
@@ -78,7 +80,12 @@ impl CheckCommand {
             folder: commands::folder_of(command),
             hides_exit_code: command.trim().contains(['|', ';', '\n']),
             shows_only_the_end: regex!(r"\| *tail -(?:n ?)?[1-3](?:$|[^0-9])").is_match(command),
+            is_in_a_script: false,
         })
+    }
+
+    pub fn in_a_script(self, folder: Option<String>) -> Self {
+        Self { folder: self.folder.or(folder), hides_exit_code: true, is_in_a_script: true, ..self }
     }
 
     /// `None` if its result is not known, since it went on in the background.
@@ -89,7 +96,7 @@ impl CheckCommand {
         event: String,
         time: Option<Timestamp>,
     ) -> Option<CheckRun> {
-        if output.starts_with("Command running in background") {
+        if regex!(r"^Command (?:running in background|did not complete within)").is_match(output) {
             return None;
         }
         // Codex once wrapped what a command printed.
@@ -101,10 +108,12 @@ impl CheckCommand {
         let output = wrapped["output"].as_str().unwrap_or(output);
         let says_so = regex!(r"(?m)^(?:Exit [Cc]ode:?|Process exited with code) -?[1-9]");
         let has_failed = !is_ok || says_so.is_match(output);
+        let must_say_it_passed =
+            self.shows_only_the_end || self.is_in_a_script && !output.contains("Exit code 0");
         let output =
             if has_failed || self.hides_exit_code { ends_of(output) } else { String::new() };
-        let Self { checks, folder, shows_only_the_end, .. } = self;
-        Some(CheckRun { event, time, checks, folder, shows_only_the_end, has_failed, output })
+        let Self { checks, folder, .. } = self;
+        Some(CheckRun { event, time, checks, folder, must_say_it_passed, has_failed, output })
     }
 }
 

@@ -3,8 +3,6 @@
 //! The user's words are in events, which have two dialects. Response items repeat them among
 //! injected text, and are believed only in a file that has no such events.
 
-use std::collections::HashMap;
-
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -13,6 +11,7 @@ use super::builder::{Builder, RecordReader};
 use super::checks::edits_of_patch;
 use super::injected::element;
 use super::raw::{AnyShape, RawJson};
+use super::running::RunningCommands;
 use super::scan;
 use super::{LineNo, TranscriptFormat, Voice};
 use crate::text::regex;
@@ -60,8 +59,7 @@ struct Codex {
     is_delegated: bool,
     has_user_events: bool,
     user_items: Vec<(LineNo, String)>,
-    /// The first call of each command that is still running, by its session and by the calls that poll it.
-    running: HashMap<String, String>,
+    running: RunningCommands,
 }
 
 pub fn recognise(record: &Value) -> Option<Box<dyn RecordReader>> {
@@ -195,30 +193,20 @@ impl Codex {
                         .unwrap_or_else(|_| item.input.value())
                 });
                 action.edits.iter_mut().for_each(|(path, _)| *path = self.absolute(path));
-                if item.name.name() == "write_stdin" {
-                    let session =
-                        regex!(r#"session_id\\": ?([0-9]+)"#).captures(item.arguments.json());
-                    let first = session.and_then(|session| self.running.remove(&session[1]));
-                    self.running.extend(first.map(|first| (item.call_id.name().to_owned(), first)));
+                match item.name.name() {
+                    "write_stdin" | "wait" => {
+                        self.running.poll(item.call_id.name(), item.arguments.json())
+                    }
+                    "exec" => self.running.poll(item.call_id.name(), item.input.json()),
+                    _ => {}
                 }
                 out.call(item.call_id.name(), item.name.name(), action);
             }
             ("function_call_output" | "custom_tool_call_output", _) => {
-                let output = item.output.json();
-                if output.starts_with(r#""{\"status\":{"#) {
+                if item.output.json().starts_with(r#""{\"status\":{"#) {
                     waited_for(&item.output.text(), out);
                 }
-                let mut id = item.call_id.name().to_owned();
-                if let Some(first) = self.running.remove(&id) {
-                    out.result(&std::mem::replace(&mut id, first), true, String::new);
-                }
-                let head = &output[..output.floor_char_boundary(200)];
-                match regex!(r"Process running with session ID ([0-9]+)").captures(head) {
-                    Some(session) if !shows_what_was_made(output) => {
-                        drop(self.running.insert(session[1].to_owned(), id))
-                    }
-                    _ => out.result(&id, !has_failed(output), || item.output.text()),
-                }
+                self.running.answer(item.call_id.name(), &item.output, out);
             }
             _ => {}
         }
@@ -256,19 +244,4 @@ fn waited_for(output: &str, out: &mut Builder) {
             out.reported(id, report);
         }
     }
-}
-
-/// A commit or an address, which a command can print long before it ends.
-fn shows_what_was_made(output: &str) -> bool {
-    regex!(r" [0-9a-f]{7,64}\] |/(pull|issues)/[0-9]").is_match(output)
-}
-
-/// An output has no flag for failure: it says so near its start, or in metadata at its end.
-fn has_failed(output: &str) -> bool {
-    let head = &output[..output.floor_char_boundary(200)];
-    let tail = &output[output.ceil_char_boundary(output.len().saturating_sub(80))..];
-    let at_start = regex!(
-        r#"(exited with code|Exit code:) -?[1-9]|"(Script failed|apply_patch verification failed|[a-z_ ]*(rejected|aborted|failed)[ :])"#
-    );
-    at_start.is_match(head) || regex!(r#"exit_code\\": ?-?[1-9]"#).is_match(tail)
 }

@@ -14,7 +14,9 @@ mod injected;
 pub mod locate;
 mod open;
 mod raw;
+mod running;
 mod scan;
+mod script;
 mod stream;
 #[cfg(test)]
 mod tests;

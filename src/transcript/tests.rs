@@ -129,3 +129,33 @@ fn a_secret_in_a_sentence_goes_and_talk_of_secrets_stays() {
         assert_eq!(redact(words), words);
     }
 }
+
+#[test]
+fn a_slow_check_of_codex_ends_with_the_last_call_that_polls_it() {
+    let item = |payload: serde_json::Value| json!({"type": "response_item", "payload": payload});
+    let script = |id: &str, input: &str| {
+        item(json!({"type": "custom_tool_call", "name": "exec", "call_id": id, "input": input}))
+    };
+    let answer = |id: &str, output: &str| {
+        item(json!({"type": "custom_tool_call_output", "call_id": id, "output": output}))
+    };
+    let done = |result: &str| format!("Script completed\nOutput:\n{{\"chunk_id\":\"a\",{result}}}");
+    let records = [
+        script("a", r#"text(await tools.exec_command({cmd: "npm run lint", workdir: "/shop"}))"#),
+        answer("a", "Script running with cell ID 4\n"),
+        item(
+            json!({"type": "function_call", "name": "wait", "call_id": "b", "arguments": r#"{"cell_id":"4"}"#}),
+        ),
+        answer("b", &done(r#""session_id":77,"output":"first half""#)),
+        script("c", "text(await tools.write_stdin({session_id: 77}))"),
+        answer("c", &done(r#""exit_code":1,"output":"second half""#)),
+    ];
+    assert!(read(&records[..4]).steps.is_empty());
+    let [WorkStep::Check(run)] = &read(&records).steps[..] else { panic!() };
+    assert_eq!((&run.checks[0][..], run.folder.as_deref()), ("npm run lint", Some("/shop")));
+    assert!(
+        run.has_failed
+            && run.output.contains("first half\n")
+            && run.output.contains("second half\n")
+    );
+}

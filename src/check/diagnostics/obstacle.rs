@@ -86,9 +86,11 @@ pub fn behind(error: &Diagnostic, tracked: &Tracked) -> Option<Diagnostic> {
     let (key, title) = match found.iter().skip(1).flatten().next().map(|group| group.as_str()) {
         Some(module) if obstacle.name == MISSING_MODULE && is_own(module, tracked) => return None,
         Some(missing) => {
-            let missing =
+            let name =
                 if missing.starts_with('@') { missing } else { missing.rsplit('/').next()? };
-            (format!("{} {missing}", obstacle.name), format!("{} `{missing}`", obstacle.name))
+            // The folder of a program is this machine's, and that of a module is part of its name.
+            let shown = if obstacle.name == MISSING_MODULE { missing } else { name };
+            (format!("{} {name}", obstacle.name), format!("{} `{shown}`", obstacle.name))
         }
         None => (obstacle.name.to_owned(), obstacle.name.to_owned()),
     };

@@ -52,7 +52,7 @@ pub fn of(
     }
     let last_edit = between.iter().rposition(|step| matches!(step, Step::Edit(_)));
     let red = red_checks(&later[last_edit.map_or(between.len(), |at| at + 1)..]);
-    if red.iter().any(|run| !run.errors.is_empty() || last_passed(run, earlier)) {
+    if red.iter().any(|run| !run.errors.is_empty() || last_passed(run, earlier, between)) {
         return None;
     }
     if error.class == ErrorClass::Format {
@@ -98,8 +98,10 @@ fn red_checks<'a, 'b>(steps: &'a [Step<'b>]) -> Vec<&'a ReadRun<'b>> {
     red
 }
 
-fn last_passed(run: &ReadRun<'_>, earlier: &[Step<'_>]) -> bool {
-    let last = earlier.iter().rev().take(REACH).find_map(|step| match step {
+/// Whether the same checks passed when they last ran before the last edit.
+fn last_passed(run: &ReadRun<'_>, earlier: &[Step<'_>], between: &[Step<'_>]) -> bool {
+    let before_edit = between.iter().rev().skip_while(|step| !matches!(step, Step::Edit(_)));
+    let last = before_edit.chain(earlier.iter().rev().take(REACH)).find_map(|step| match step {
         Step::Check(other) if other.run.checks == run.run.checks => Some(other),
         _ => None,
     });
@@ -122,7 +124,9 @@ fn by_edits(
     later_edits: &[&TextEdit],
 ) -> Option<Mending> {
     let place = error.place.as_ref()?;
-    if !edits.iter().any(|edit| is_file(edit, &place.path)) && error.class == ErrorClass::Lint {
+    // Otherwise the error is as likely to have been filtered out, or mended by someone else.
+    let is_in_its_file = matches!(error.class, ErrorClass::Lint | ErrorClass::Compile);
+    if is_in_its_file && !edits.iter().any(|edit| is_file(edit, &place.path)) {
         return None;
     }
     let hunks = hunks_of(edits, &place.path);

@@ -52,12 +52,12 @@ impl ReadRun<'_> {
         self.run.has_failed || !self.errors.is_empty() || complains.is_match(&self.output)
     }
 
-    /// Of a few last lines, only a word of success shows that.
+    /// Where a failure might not show, only a word of success or no output at all is a pass.
     pub fn has_passed(&self) -> bool {
         let says_so = regex!(
             r"(?i)^\s*$|\b(?:pass(?:ed)?|ok|success\w*|finished|checked|(?:0|no) (?:issues|errors|problems))\b"
         );
-        !self.has_failed() && (!self.run.shows_only_the_end || says_so.is_match(&self.output))
+        !self.has_failed() && (!self.run.must_say_it_passed || says_so.is_match(&self.output))
     }
 }
 
@@ -86,7 +86,7 @@ pub fn read<'a>(run: &'a CheckRun, root: &str) -> ReadRun<'a> {
         _ => folder,
     });
     let may_have_errors = regex!(r"(?i):[0-9]|\([0-9]+,[0-9]+\)|error|fail");
-    if !run.has_failed && !run.shows_only_the_end && !may_have_errors.is_match(&run.output) {
+    if !run.has_failed && !run.must_say_it_passed && !may_have_errors.is_match(&run.output) {
         return ReadRun {
             run,
             folder,

@@ -228,7 +228,7 @@ fn run_as(check: &str, output: &str, change: impl Fn(&mut CheckRun)) -> WorkStep
 fn a_pass_of_other_work_or_of_unknown_result_mends_nothing() {
     let in_folder = |folder: &str| run_as("ruff check", "", |run| run.folder = Some(folder.into()));
     let last_line = |output| {
-        run_as("ruff check", output, |run| (run.has_failed, run.shows_only_the_end) = (false, true))
+        run_as("ruff check", output, |run| (run.has_failed, run.must_say_it_passed) = (false, true))
     };
     for (later, is_mended) in [
         (vec![WorkStep::OtherWork, run("ruff check", "")], false),
