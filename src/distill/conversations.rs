@@ -114,8 +114,8 @@ impl<'a> Reports<'a> {
                     best.command != CommandError::SOME_CHECK && best.key.starts_with("missing");
                 // A module is often missing only on one branch, or for a day.
                 let needed = if best.key.starts_with("missing module") { 3 } else { 2 };
-                let stays = self.events.len() >= needed
-                    && 2 * self.count(|event| event.is_mended) < self.events.len();
+                let since_last_gone = self.events.iter().rev().take_while(|event| !event.is_mended);
+                let stays = since_last_gone.count() >= needed;
                 recurs && (best.fix.is_some() || is_clear && stays)
             }
             ErrorClass::Compile if is_of_strict_settings(&best.key) => recurs && best.is_mended,

@@ -76,6 +76,11 @@ fn at_place(error: &Diagnostic, place: &Place, repair: &Repair) -> Option<Fix> {
         if text == edit::SPLIT && !is_about_layout.is_match(&error.title) {
             return None;
         }
+        // How one long line was reworded says nothing of the next.
+        let is_too_long = text::regex!(r"(?i)line too long|(?:line|sentence) length|max-len");
+        if text != edit::SPLIT && is_too_long.is_match(&error.title) {
+            return Some(Fix { basis, text: "shorten the line".into() });
+        }
         let text = whole::completed(text, line.as_deref(), hunk, repair)?;
         return Some(Fix { basis, text });
     }

@@ -153,6 +153,13 @@ fn a_line_that_was_only_wrapped_is_not_quoted() {
 }
 
 #[test]
+fn a_long_line_that_was_reworded_is_not_quoted() {
+    let edit = ("a.py", "# before and after each test\n", "# around each test\n");
+    let lesson = taught("a.py:1:80: E501 Line too long", &[edit], 0);
+    assert_eq!(lesson, "E501 Line too long: shorten the line");
+}
+
+#[test]
 fn a_long_line_is_quoted_around_its_change() {
     let line = |call| format!("{}{call}(){}\n", "one + ".repeat(20), " + two".repeat(20));
     let lesson = taught("a.sh:1: unsafe call", &[("a.sh", &line("eval"), &line("parse"))], 0);

@@ -151,15 +151,10 @@ fn by_edits(
     let diagnostics = std::slice::from_ref(&placed);
     let repair = Repair { diagnostics, hunks: &hunks, passing_keys: &[], earlier_repairs: &|_| 0 };
     let fix = distill::shown_fix(&placed, &repair);
-    // How one long line was reworded says nothing of the next.
-    let is_too_long =
-        regex!(r"(?i)too long|(?:line|sentence) length|max-len").is_match(&error.title);
     // Several lines, joined and cut at both ends, cannot be read.
     let adds_lines =
         hunks.iter().any(|hunk| hunk.added.lines().count() > hunk.removed.lines().count());
-    let is_unclear = |fix: &String| {
-        is_too_long && fix.contains('`') || adds_lines && regex!("→ `…[^`]*…`$").is_match(fix)
-    };
+    let is_unclear = |fix: &String| adds_lines && regex!("→ `…[^`]*…`$").is_match(fix);
     Some(Mending { fix: fix.filter(|fix| !is_unclear(fix)) })
 }
 

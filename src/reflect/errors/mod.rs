@@ -21,33 +21,46 @@ use reading::{ReadRun, Step, checks_for, read};
 
 /// Records what is not recorded yet, and returns how many errors that is.
 pub fn record(repo: &Repo, transcript: &Transcript, dry_run: bool) -> Result<usize> {
-    let errors = of(transcript);
-    let (Ok(head), false) = (repo.head(), errors.is_empty()) else { return Ok(0) };
+    let steps = steps_of(transcript);
+    let has_checks = steps.iter().any(|step| matches!(step, Step::Check(_)));
+    let (Ok(head), true) = (repo.head(), has_checks) else { return Ok(0) };
     let evidence = Evidence::open(repo);
     let known = evidence.recent::<CommandError>(CommandError::WINDOW)?;
     let known: HashMap<_, _> = known.iter().map(|record| (&record.event, record)).collect();
-    let (mut batch, mut count) = (Batch::default(), 0);
-    for error in errors {
-        let says_more = known.get(&error.event).is_none_or(|earlier| {
-            // More of the conversation may show that a fix was undone.
-            (error.is_mended, error.is_left, &error.fix)
-                != (earlier.is_mended, earlier.is_left, &earlier.fix)
-                && error.until >= earlier.until
-        });
-        count += usize::from(says_more);
-        // Making a record gives the clone its id, which is a write.
-        if says_more && !dry_run {
-            let mut record = evidence.record(head, error);
-            (record.private, record.context) = (true, Some(transcript.id.clone()));
-            batch.add(&mut record)?;
-        }
+    let mut errors = of(&steps, transcript.ended.unwrap_or_else(Timestamp::now));
+    errors.retain(|error| known.get(&error.event).is_none_or(|earlier| says_more(error, earlier)));
+    let count = errors.len();
+    // Making a record gives the clone its id, which is a write.
+    if dry_run {
+        return Ok(count);
+    }
+    let mut news: Vec<_> = errors.into_iter().map(|error| (error, Some(&transcript.id))).collect();
+    for earlier in known.values().filter(|earlier| obstacles::is_gone(earlier, &steps)) {
+        let mended = CommandError { is_mended: true, ..earlier.data.clone() };
+        news.insert(0, (mended, earlier.context.as_ref()));
+    }
+    let mut batch = Batch::default();
+    for (error, conversation) in news {
+        let mut record = evidence.record(head, error);
+        (record.private, record.context) = (true, conversation.cloned());
+        batch.add(&mut record)?;
     }
     evidence.store(batch)?;
     Ok(count)
 }
 
-/// One for each distinct error, with the best fix that any of its reports had.
-fn of(transcript: &Transcript) -> Vec<CommandError> {
+/// More of a conversation may show a fix, or that one was undone.
+fn says_more(now: &CommandError, earlier: &CommandError) -> bool {
+    // A later conversation may have seen the obstacle gone.
+    if now.class == ErrorClass::Obstacle && !now.is_mended {
+        return false;
+    }
+    let differs = (now.is_mended, now.is_left, &now.fix)
+        != (earlier.is_mended, earlier.is_left, &earlier.fix);
+    differs && now.until >= earlier.until
+}
+
+fn steps_of(transcript: &Transcript) -> Vec<Step<'_>> {
     let root = transcript.cwd.as_deref().unwrap_or_default();
     let steps = transcript.steps.iter().map(|step| match step {
         WorkStep::Edit(edit) => Step::Edit(edit),
@@ -55,8 +68,11 @@ fn of(transcript: &Transcript) -> Vec<CommandError> {
         WorkStep::Setup(command) => Step::Setup(command),
         WorkStep::OtherWork => Step::OtherWork,
     });
-    let steps: Vec<_> = steps.collect();
-    let until = transcript.ended.unwrap_or_else(Timestamp::now);
+    steps.collect()
+}
+
+/// One for each distinct error, with the best fix that any of its reports had.
+fn of(steps: &[Step<'_>], until: Timestamp) -> Vec<CommandError> {
     let mut found = indexmap::IndexMap::<&str, CommandError>::new();
     let mut first_red = HashSet::new();
     for (at, step) in steps.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use super::reading::{ReadRun, Step};
 use crate::distill::{self, conversations::cure_by};
+use crate::evidence::{CommandError, ErrorClass};
 use crate::text::regex;
 use crate::transcript::name_of_check;
 
@@ -48,4 +49,16 @@ pub fn way_round(failed: &ReadRun<'_>, later: &[Step<'_>]) -> Option<String> {
     } else {
         None
     }
+}
+
+/// Whether the command that an obstacle stopped in an earlier conversation passes in these steps.
+pub fn is_gone(earlier: &CommandError, steps: &[Step<'_>]) -> bool {
+    let passes_later = |step: &Step<'_>| {
+        let Step::Check(next) = step else { return false };
+        let mut names = next.run.checks.iter().filter_map(|check| name_of_check(check));
+        next.run.time > Some(earlier.until)
+            && names.any(|name| name == earlier.command)
+            && next.has_passed()
+    };
+    earlier.class == ErrorClass::Obstacle && !earlier.is_mended && steps.iter().any(passes_later)
 }

@@ -87,7 +87,8 @@ fn the_first_red_run_of_a_test_that_was_just_written_is_no_error() {
 }
 
 fn errors(steps: Vec<WorkStep>) -> Vec<CommandError> {
-    of(&Transcript { steps, cwd: Some("/repo".into()), ..Transcript::default() })
+    let transcript = Transcript { steps, cwd: Some("/repo".into()), ..Transcript::default() };
+    of(&steps_of(&transcript), Timestamp::UNIX_EPOCH)
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 use super::prose::topic_words;
 use super::signals::says;
+use crate::text::regex;
 
 /// A longer sentence has a step and a way in it by chance.
 const MAX_BYTES: usize = 240;
@@ -46,6 +47,8 @@ pub fn of(sentence: &str, Circumstances { directs, steers }: Circumstances) -> C
 
 /// The common way of working that a sentence asks for. People word these anew each time.
 pub fn habit(sentence: &str) -> Option<&'static str> {
+    // `/tdd` starts a command, and asks for nothing beyond this turn.
+    let sentence = &regex!(r"(?:^| )/[\w:-]+").replace_all(sentence, "");
     let is_negative = says!(sentence, r"\b(don't|dont|do not|never|stop|avoid|no|without)\b");
     let habits = [
         (
@@ -97,7 +100,7 @@ pub fn habit(sentence: &str) -> Option<&'static str> {
 pub fn is_plain_order(sentence: &str) -> bool {
     let is_of_this_work = says!(
         sentence,
-        r"^(but |and |like )*(if|when|question|q|why|did|have)\b|\b(commit|split|keep|check|push|amend|make) (this|these|that|those|it|both|the last|\S+\.\w+)\b|\b(if you need|go ahead|the reply|more questions|(last|recent) (\w+ ){0,2}commits)\b|@\S+/"
+        r"^(but |and |like )*(check )?(if|whether|when|question|q|why|did|have)\b|\b(commit|split|keep|check|push|amend|make) (this|these|that|those|it|both|the last|\S+\.\w+)\b|\b(if you need|go ahead|the reply|more questions|(last|recent) (\w+ ){0,2}commits)\b|@\S+/"
     );
     // Out of its conversation, nobody would know what it is about.
     let points_back =
@@ -137,7 +140,14 @@ pub fn holds_for_other_work(sentence: &str) -> bool {
     // A longer sentence, or one that opens with other talk, has such words by chance.
     let is_only_the_order =
         sentence.len() <= 125 && !says!(sentence, r"^(so|new|the|how|what|there)\b");
+    // A heading or a remark may name a habit too.
+    let asks = is_imperative(sentence)
+        || says!(
+            sentence,
+            r"\b((can|could) (you|we)|don't|dont|no|(be|make) sure|ensure|remember)\b"
+        );
     is_plain_order(sentence)
+        && asks
         && is_only_the_order
         && (habit(sentence).is_some() && !says!(sentence, r"\bis (fine|ok|okay|enough)\b")
             || names_a_style(sentence)

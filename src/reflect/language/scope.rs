@@ -98,3 +98,8 @@ pub fn is_bounded(sentence: &str) -> bool {
         r"\?|\[redacted\]|\b(maybe|perhaps|might|probably|i guess|i think|not sure|for now|yet|going to (sleep|bed)|today|tonight|tomorrow|until|till|this (time|once|pr|task|branch|session|one|case|change|week|sprint|morning|afternoon)|(mon|tues|wednes|thurs|fri)day\b|(use|do|keep) (\w+ ){1,2}for this|prefer (that )?we|just kidding)\b|\w here\W*$"
     )
 }
+
+/// The number of a ticket, a step or a finding ties an order to one task.
+pub fn has_a_number(sentence: &str) -> bool {
+    says!(sentence, r"[ #][0-9]+([ ,.]|$)")
+}

@@ -74,6 +74,15 @@ impl<'a> PlaceFinder<'a> {
         self.places[self.between(from, to)].iter().any(|place| place.medium != Medium::Commit)
     }
 
+    /// Whether a document that was written in answer, before line `to`, has some of its words.
+    pub fn is_in_a_document(&self, item: &QuotedItem, to: LineNo) -> bool {
+        let has_some = |place: &&DurablePlace| {
+            let is_document = !matches!(place.medium, Medium::Code | Medium::Commit);
+            is_document && item.words.shared_with(&place.words) >= item.words.len().min(2)
+        };
+        self.places[self.between(item.line, to)].iter().any(has_some)
+    }
+
     /// The write before line `to` that has most of the words of the item's whole turn, if enough.
     pub fn place_soon_after(
         &self,

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::finder::PlaceFinder;
-use super::risk::{LIKELY, Rank};
+use super::risk::{LIKELY, Unwritten};
 use crate::reflect::gather::Conversation;
 use crate::reflect::item::{ItemKind, QuotedItem};
 use crate::reflect::language::prose::{self, topic_words};
@@ -18,12 +18,11 @@ const MAX_SEARCHED: usize = 60;
 const MAX_SHORT_REPORT: usize = 1200;
 const ECHO_WITHIN: usize = 12;
 
-/// Each with its rank for the at-risk list.
 pub fn of(
     conversation: &Conversation<'_>,
     finder: &PlaceFinder<'_>,
     after: LineNo,
-) -> Vec<(Rank, QuotedItem)> {
+) -> Vec<Unwritten> {
     let Conversation { transcript, turns, .. } = conversation;
     let mut search =
         LooseEndSearch { transcript, finder, words: HashMap::new(), quoted: HashSet::new() };
@@ -38,12 +37,16 @@ pub fn of(
     found
 }
 
-/// Beside the user's own words, only the first is sure of a place, and a report that never came.
-fn ranked(found: impl Iterator<Item = QuotedItem>) -> impl Iterator<Item = (Rank, QuotedItem)> {
-    found.take(MAX_OF_EACH).enumerate().map(|(place, item)| match place {
-        _ if item.file.is_some() => (LIKELY + 2, item),
-        0 => (LIKELY, item),
-        _ => (1, item),
+/// Only a report that never came is surely lost. Of the others, the first is the likeliest.
+fn ranked(found: impl Iterator<Item = QuotedItem>) -> impl Iterator<Item = Unwritten> {
+    found.take(MAX_OF_EACH).enumerate().map(|(place, item)| {
+        let is_sure = item.file.is_some();
+        let rank = match place {
+            _ if is_sure => LIKELY + 2,
+            0 => LIKELY,
+            _ => 1,
+        };
+        Unwritten { item, rank, is_sure }
     })
 }
 

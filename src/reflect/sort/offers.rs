@@ -9,7 +9,7 @@ use crate::lesson::LessonId;
 use crate::reflect::item::{ItemKind, Sort};
 use crate::reflect::language::conduct;
 use crate::reflect::language::prose::{self, topic_words};
-use crate::reflect::language::scope::is_bounded;
+use crate::reflect::language::scope::{has_a_number, is_bounded};
 use crate::reflect::language::signals;
 use crate::reflect::language::standing::{self, StandingOrder};
 use crate::reflect::language::turns::Turn;
@@ -39,7 +39,7 @@ pub struct Offer {
 /// A sentence on how the work is to be done, which may be for this once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wish {
-    /// The same in every fork of the conversation.
+    /// The same in every fork of the conversation, and in every use of one ready-made prompt.
     event: String,
     line: LineNo,
     quote: String,
@@ -60,11 +60,11 @@ pub fn wishes(turns: &[Turn<'_>]) -> Vec<Wish> {
         {
             continue;
         }
-        for text in &turn.sentences {
+        for (place, text) in turn.sentences.iter().enumerate() {
             let is_general = standing::of_sentence(text) == StandingOrder::Likely
                 && !standing::is_design(turn, text);
             if (is_general || is_wish(text)) && standing::stands(turns, at, text) {
-                let (event, quote) = (message.event.clone(), prose::quote_of(part_that_asks(text)));
+                let (event, quote) = (event_of(turn, place), prose::quote_of(part_that_asks(text)));
                 wishes.push(Wish { event, line: message.line, quote, is_general });
             }
         }
@@ -73,6 +73,13 @@ pub fn wishes(turns: &[Turn<'_>]) -> Vec<Wish> {
         }
     }
     wishes
+}
+
+/// Nobody types three sentences twice alike, so the one at `place` in them is from a ready-made prompt,
+/// and is one wish however often it comes.
+fn event_of(turn: &Turn<'_>, place: usize) -> String {
+    let around = place.checked_sub(1).and_then(|first| turn.sentences.get(first..first + 3));
+    around.map_or_else(|| turn.message.event.clone(), crate::text::digest)
 }
 
 /// People add a way of working to the order of the moment: "yes, go on, and commit as you go".
@@ -98,7 +105,7 @@ fn is_wish(text: &str) -> bool {
     let asks =
         conduct::is_plain_order(text) || conduct::rules_out(text) && topic_words(text).len() >= 1;
     // "Can we write the tests first?" is no question.
-    let is_limited = is_bounded(text) && conduct::habit(text).is_none();
+    let is_limited = (is_bounded(text) || has_a_number(text)) && conduct::habit(text).is_none();
     text.len() <= 200 && asks && !is_limited && !conduct::starts_a_skill(text)
 }
 

@@ -7,7 +7,6 @@ use crate::reflect::language::conduct::{self, Conduct};
 use crate::reflect::language::scope;
 use crate::reflect::language::standing::{SHORT_TURN, StandingOrder};
 use crate::reflect::language::turns::Turn;
-use crate::text::regex;
 
 pub type Rank = i32;
 
@@ -45,40 +44,42 @@ pub fn rank(item: &QuotedItem, turns: &[Turn<'_>], at: usize, is_traced: bool) -
     by_kind + signs.iter().filter(|(is_so, _)| *is_so).map(|(_, weight)| weight).sum::<Rank>()
 }
 
-/// The few kinds of remark that the rules are mostly right to call a loss.
-fn is_sure(item: &QuotedItem, is_in_the_task: bool) -> bool {
+/// The few kinds of remark that the rules are mostly right to call a loss. `is_in_a_document` is
+/// whether a plan or the like took up some of its words.
+pub fn is_sure(item: &QuotedItem, turns: &[Turn<'_>], at: usize, is_in_a_document: bool) -> bool {
     match item.kind {
-        ItemKind::Finding => item.file.is_some(),
+        ItemKind::Preference if item.standing >= StandingOrder::Likely => true,
         ItemKind::Preference => {
-            // A step or a number of the task in hand ties an order to that task.
-            let is_of_this_task = regex!(r"(?i)^then\b| [0-9]+ ").is_match(&item.quote);
-            item.standing >= StandingOrder::Likely
-                || conduct::holds_for_other_work(&item.quote) && !is_of_this_task && !is_in_the_task
+            // An opening prompt of many sentences sets the terms of one task.
+            let is_of_this_task = at == 0 && turns[at].sentences.len() > SHORT_TURN
+                || turns[at].is_mostly_pasted()
+                || scope::has_a_number(&item.quote)
+                || item.quote.starts_with("Then ");
+            conduct::holds_for_other_work(&item.quote) && !is_of_this_task && !is_in_a_document
         }
-        ItemKind::Deferred => item.is_the_users() && scope::puts_off(&item.quote),
+        ItemKind::Deferred => scope::puts_off(&item.quote) && !is_in_a_document,
         _ => false,
     }
 }
 
+/// What lives nowhere.
+pub struct Unwritten {
+    pub item: QuotedItem,
+    pub rank: Rank,
+    pub is_sure: bool,
+}
+
 /// Those that are at risk, and the rest, which stay unsorted. In both the likeliest come first.
-pub fn shortlist(
-    mut ranked: Vec<(Rank, QuotedItem)>,
-    turns: &[Turn<'_>],
-) -> (Vec<QuotedItem>, Vec<QuotedItem>) {
-    // An opening prompt of many sentences sets the terms of one task.
-    let task = turns.first().filter(|turn| turn.sentences.len() > SHORT_TURN);
-    ranked.sort_by_key(|(rank, item)| (Reverse(*rank), item.line));
+pub fn shortlist(mut all: Vec<Unwritten>) -> (Vec<QuotedItem>, Vec<QuotedItem>) {
+    all.sort_by_key(|unwritten| (Reverse(unwritten.rank), unwritten.item.line));
     let (mut listed, mut unsorted) = (Vec::<QuotedItem>::new(), Vec::new());
-    for (rank, item) in ranked {
+    for Unwritten { item, rank, is_sure } in all {
         // A way of working that was asked for three times must not push out two other things.
         let repeats = |first: &QuotedItem| {
             first.conduct.min(item.conduct) != Conduct::No
                 && first.words.shared_with(&item.words) > 1
         };
-        if is_sure(&item, task.is_some_and(|task| task.message.line == item.line))
-            && rank >= LIKELY - 2
-            && listed.len() < MAX_LISTED
-            && !listed.iter().any(repeats)
+        if is_sure && rank >= LIKELY - 2 && listed.len() < MAX_LISTED && !listed.iter().any(repeats)
         {
             listed.push(item);
         } else {

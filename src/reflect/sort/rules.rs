@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::finder::PlaceFinder;
 use super::keep::{KeptItem, worth_keeping};
+use super::risk::Unwritten;
 use super::{loose_ends, risk, topics};
 use crate::reflect::gather::Conversation;
 use crate::reflect::gather::place::Presence;
@@ -52,12 +53,15 @@ pub fn sort(conversation: &Conversation<'_>, after: LineNo) -> Sort {
             (None, None) => {
                 let is_traced =
                     !is_aside && !item.must_be_stated() && finder.has_write_between(item.line, end);
-                at_risk.push((risk::rank(&item, turns, turn, is_traced), item));
+                let rank = risk::rank(&item, turns, turn, is_traced);
+                let is_sure =
+                    risk::is_sure(&item, turns, turn, finder.is_in_a_document(&item, end));
+                at_risk.push(Unwritten { item, rank, is_sure });
             }
         }
     }
     at_risk.extend(loose_ends::of(conversation, &finder, after));
-    (sort.at_risk, sort.unsorted) = risk::shortlist(at_risk, turns);
+    (sort.at_risk, sort.unsorted) = risk::shortlist(at_risk);
     for item in &mut sort.at_risk {
         item.resurface = Some(item.usual_resurface());
     }

@@ -114,6 +114,9 @@ fn only_what_would_hold_for_other_work_or_names_what_is_put_off_is_at_risk() {
         ("Why do we only sometimes write the tests first?", false),
         ("Let's update the tdd-check hook.", false),
         ("Use those for tdd as well.", false),
+        ("Refunds (TDD version)", false),
+        ("Address the 3 findings in separate commits.", false),
+        ("Check if the spelling is right.", false),
         ("Let's revisit the wording of the landing page.", false),
         ("Let's leave this for a future exercise.", false),
     ] {
@@ -121,4 +124,14 @@ fn only_what_would_hold_for_other_work_or_names_what_is_put_off_is_at_risk() {
         let listed = lines_in(&reflect(&repo, &[&chat.save(&repo)]), "at_risk");
         assert_eq!(!listed.is_empty(), is_at_risk, "{said}");
     }
+}
+
+#[test]
+fn a_way_of_working_that_a_plan_took_up_is_left_unsorted() {
+    let repo = project();
+    let plan = "Step one: a regression test for rounding.";
+    repo.write("docs/plan.md", plan);
+    let said = "Fix the rounding, and write the regression test first.";
+    let chat = Chat::new(&repo).user(said).write("docs/plan.md", plan).agent("Done.").moves_on();
+    assert_eq!(lines_in(&reflect(&repo, &[&chat.save(&repo)]), "at_risk"), [0; 0]);
 }

@@ -227,3 +227,38 @@ fn a_lint_that_the_project_switches_off_leaves_the_brief() {
         assert_eq!(linted::lessons(&repo).len(), count, "{settings}");
     }
 }
+
+#[test]
+fn an_obstacle_with_no_cure_is_told_until_its_command_passes_again() {
+    let repo = project();
+    let missing = "sh: vitest: command not found";
+    let blocked = ["a", "b"].map(|id| {
+        conversation(&repo, id)
+            .call("Bash", json!({"command": "npm test"}), missing, true)
+            .save(&repo)
+    });
+    let reflect_on_all = || blocked.iter().for_each(|path| drop(reflect(&repo, &[path])));
+    reflect_on_all();
+    repo.yoke(["brief"]).success().says("missing program `vitest`");
+    let passes = conversation(&repo, "c").shell("npm test", "").text();
+    let later = repo.write_outside("c.jsonl", passes.replace(NOON, "2030-01-01T12:00:00Z"));
+    reflect(&repo, &[&later]);
+    reflect_on_all();
+    assert_eq!(linted::lessons(&repo), [Value::Null; 0]);
+}
+
+#[test]
+fn a_ready_made_prompt_or_a_numbered_task_is_no_repeated_wish() {
+    let repo = project();
+    for id in ["a", "b", "c"] {
+        let chat = conversation(&repo, id)
+            .user(
+                "Carry out the plan. Do not edit the plan file. Tick each step. Go on to the end.",
+            )
+            .agent("Done.")
+            .user("Start a branch for case 12, use the same naming convention.")
+            .agent("Done.")
+            .user("/tdd the refund page");
+        assert_eq!(reflect(&repo, &[&chat.save(&repo)])["offered"], json!([]));
+    }
+}
