@@ -34,7 +34,11 @@ pub fn ranked(repo: &Repo, in_hand: &[RepoPath]) -> Result<Vec<Lesson>> {
     let is_persons = |lesson: &Lesson| lesson.source == LessonSource::Person;
     let adopted: HashSet<_> =
         lessons.iter().filter(|lesson| is_persons(lesson)).map(Lesson::title).collect();
-    lessons.retain(|lesson| is_persons(lesson) || !adopted.contains(&lesson.title()));
+    let is_adopted = |lesson: &Lesson| {
+        adopted.contains(&lesson.title())
+            || lesson.key.as_ref().is_some_and(|key| adopted.contains(key))
+    };
+    lessons.retain(|lesson| is_persons(lesson) || !is_adopted(lesson));
     let mut said = HashSet::new();
     lessons.retain(|lesson| said.insert(advice_in(&lesson.text).to_owned()));
     Ok(lessons)

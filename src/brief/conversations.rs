@@ -1,7 +1,7 @@
 //! The lessons of the checks that agents ran by themselves.
 
 use super::lesson::{Lesson, LessonSource};
-use crate::distill::conversations::{Reports, by_error};
+use crate::distill::conversations::{Reports, by_error, cause_of};
 use crate::evidence::{CommandError, ErrorClass, Record};
 use crate::lesson::LessonId;
 use crate::sensor::Section;
@@ -57,8 +57,7 @@ fn lesson_of(reports: &Reports<'_>) -> Option<Lesson> {
         Section::FrequentErrors
     };
     Some(Lesson {
-        // The first key, so that a lesson which was dropped stays so when others join it.
-        id: LessonId::of("conversations", &events[0].key),
+        id: LessonId::of("conversations", cause_of(best)),
         source: LessonSource::Conversations,
         class: Some(best.class),
         paths,

@@ -11,6 +11,8 @@ use crate::text::regex;
 
 /// A compiler's error with no fix to show must have been made and mended this often.
 const ALIKE_WITH_NO_FIX: usize = 3;
+/// A title of so many bytes says what is wrong.
+const WHOLE_ENOUGH: usize = 50;
 const CURE_ENDS: &str = " first";
 
 /// One error, with a record for each conversation that met it, oldest first.
@@ -25,6 +27,12 @@ pub fn cure_by(quoted_command: &str) -> String {
     format!("run {quoted_command}{CURE_ENDS}")
 }
 
+/// What its lesson is known by: the cure of an obstacle, or else the error's key.
+pub fn cause_of(error: &CommandError) -> &str {
+    let is_cure = |fix: &&str| error.class == ErrorClass::Obstacle && fix.ends_with(CURE_ENDS);
+    error.fix.as_deref().filter(is_cure).unwrap_or(&error.key)
+}
+
 /// `records` are oldest first.
 pub fn by_error(records: &[Record<CommandError>]) -> Vec<Reports<'_>> {
     let mut by_key = IndexMap::<&str, IndexMap<&str, &Record<CommandError>>>::new();
@@ -35,9 +43,7 @@ pub fn by_error(records: &[Record<CommandError>]) -> Vec<Reports<'_>> {
     // A work tree with nothing installed lacks another module each time, and has one cure.
     let mut by_cause = IndexMap::<&str, Vec<_>>::new();
     for Reports { events, best } in all {
-        let is_cure = |fix: &&str| best.class == ErrorClass::Obstacle && fix.ends_with(CURE_ENDS);
-        let cause = best.data.fix.as_deref().filter(is_cure).unwrap_or(&best.data.key);
-        let known: &mut Vec<&Record<CommandError>> = by_cause.entry(cause).or_default();
+        let known: &mut Vec<&Record<CommandError>> = by_cause.entry(cause_of(best)).or_default();
         let earlier: Vec<_> = known.iter().map(|event| event.context.clone()).collect();
         known.extend(events.into_iter().filter(|event| !earlier.contains(&event.context)));
     }
@@ -54,7 +60,9 @@ impl<'a> Reports<'a> {
     fn of(mut events: Vec<&'a Record<CommandError>>) -> Option<Self> {
         events.sort_by_key(|event| event.at);
         let worth = |event: &&&Record<CommandError>| {
-            (event.fix.is_some(), has_message(event), event.is_mended)
+            // A terminal may have cut the others short.
+            let length = event.title.len().min(WHOLE_ENOUGH);
+            (event.fix.is_some(), has_message(event), event.is_mended, length)
         };
         let best = *events.iter().max_by_key(worth)?;
         Some(Self { events, best })
@@ -78,7 +86,10 @@ impl<'a> Reports<'a> {
         // A linter's hint is a guess, and whoever mended the error may well have done otherwise.
         let is_mended = self.count(|event| event.is_mended) > 0;
         let hint = best.help.as_ref().filter(|_| best.class == ErrorClass::Format || !is_mended);
-        let mut words = best.title.clone();
+        let mut words = if has_message(best) { best.title.clone() } else { best.key.clone() };
+        if self.events.iter().any(|event| rule_within(event) != rule_within(best)) {
+            words = format!("various rules of {}, such as {words}", best.key);
+        }
         if !words.contains(&best.key) && has_code(best) {
             words += &format!(" ({})", best.key);
         }
@@ -145,6 +156,11 @@ fn is_of_strict_settings(key: &str) -> bool {
     .is_match(key)
 }
 
+/// One of golangci-lint's linters may have many rules, and begins a message with the one that failed.
+fn rule_within(error: &CommandError) -> Option<&str> {
+    Some(regex!(r"^([\w-]+): .* \([a-z]+\)$").captures(&error.title)?.get(1)?.as_str())
+}
+
 /// Whether the tool knows the error by a code or a rule's name.
 fn has_code(error: &CommandError) -> bool {
     error.key.is_ascii() && !error.key.contains(' ')
@@ -152,5 +168,6 @@ fn has_code(error: &CommandError) -> bool {
 
 /// Output that went through `grep` may hold only the rule's name.
 fn has_message(error: &CommandError) -> bool {
-    error.title != error.key || !has_code(error)
+    let message = error.title.replace(&error.key, "");
+    message.contains(char::is_alphabetic) || !has_code(error)
 }

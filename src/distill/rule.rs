@@ -11,25 +11,20 @@ pub struct DerivedRule {
 }
 
 /// The parts of a lesson that quotes its fix.
-struct ShownFix<'a> {
-    title: &'a str,
-    old: &'a str,
+pub struct ShownFix<'a> {
+    pub title: &'a str,
+    pub old: &'a str,
     /// Empty for a removal.
-    new: &'a str,
+    pub new: &'a str,
 }
 
 impl<'a> ShownFix<'a> {
-    fn of(lesson: &'a str) -> Option<Self> {
+    pub fn of(lesson: &'a str) -> Option<Self> {
         let found =
             regex!(r"^(.*?): (?:remove `([^`]+)`|`([^`]+)` → `([^`]+)`)").captures(lesson)?;
         let part = |group| found.get(group).map(|part| part.as_str());
         Some(Self { title: part(1)?, old: part(2).or(part(3))?, new: part(4).unwrap_or_default() })
     }
-}
-
-/// The code that a lesson shows as the mistake.
-pub fn wrong_code_in(lesson: &str) -> Option<&str> {
-    Some(ShownFix::of(lesson)?.old)
 }
 
 /// Whether the error with this title is about one name, which is fine anywhere else.

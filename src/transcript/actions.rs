@@ -140,6 +140,7 @@ impl ToolAction {
     pub fn needs_output(&self) -> bool {
         self.commit.is_some()
             || self.check.is_some()
+            || !self.setups.is_empty()
             || self.filing.is_some()
             || self.delegation.is_some()
             || matches!(self.tasks, Some(TaskChange::Create(_)))

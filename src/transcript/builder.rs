@@ -206,7 +206,9 @@ impl Builder {
         if action.replaces_the_work {
             self.step(0, WorkStep::OtherWork);
         }
-        if is_ok {
+        // A pipe or a script may hide that a setup failed.
+        let complains = regex!(r"(?m)^\W*(?:npm )?(?:error|ERROR|ERR|E:|fatal|Exit code [1-9])");
+        if is_ok && !action.setups.is_empty() && !complains.is_match(&output) {
             for setup in action.setups {
                 self.step(setup.len(), WorkStep::Setup(setup));
             }

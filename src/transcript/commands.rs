@@ -25,9 +25,12 @@ fn names_a_check(text: &str) -> bool {
     .is_match(text)
 }
 
-/// Whether the files may be those of another commit or branch afterwards.
+/// Whether the files may be those of another commit, branch or folder afterwards.
 pub fn replaces_the_work(command: &str) -> bool {
     let command = without_document(command);
+    if regex!(r"^cd [^;&\n]+(?:&& *(?:pwd|ls)[^;&\n]*)?$").is_match(command) {
+        return true;
+    }
     let moves =
         regex!(r"git (?:-C \S+ )?(?:stash|checkout|switch|restore|reset --hard)(?: (\S+))?");
     let keeps_files = |argument: &str| ["list", "show", "-b", "-c", "--staged"].contains(&argument);
@@ -80,7 +83,7 @@ pub fn setups_in(command: &str) -> Vec<String> {
     let setup = regex!(
         r"(?xm) (?: ^ | && | ; | \ -l?c\  ) \ * (?:\w+=\S*\ )*
         ( (?: (?:npm|pnpm|yarn|bun)\ (?:install|ci|i) | (?:uv|pdm)\ sync | go\ mod\ download | rustup\ component\ add
-            | (?:\S*pip3?|uv\ pip|uv\ tool|\S*python3?\ -m\ pip|poetry|pipx|bundle|composer|cargo|go|mise)\ install
+            | (?:\S*pip3?|uv\ pip|uv\ tool|\S*python3?\ -m\ pip|poetry|pipx|bundle|composer|cargo|go|mise|brew|(?:sudo\ )?apt(?:-get)?)\ install
             | nvm\ use | (?:source|\.)\ \S+ | export\ PATH=[^\s;]+ )
           (?: \ [^\s&;|>]+ )*? ) (?: \ [0-9]?> | \ *(?:[&;|]|$) )"
     );

@@ -37,6 +37,12 @@ fn unwrapped(line: &str, rest: &[&str]) -> Option<(String, usize)> {
 }
 
 fn read_line(line: &str, rest: &[&str], suspects: &mut Suspects) -> Option<usize> {
+    // Elixir closes the frame of a warning with its place, and the function that it is in.
+    if line.trim_start().starts_with("└─") {
+        return None;
+    }
+    // Astro's way of writing TypeScript's codes.
+    let line = &regex!(r" - (error|warning) ts\((\d+)\):").replace(line, " - $1 TS$2:");
     let Placed { path, line: number, level, message } = split(line)?;
     let place = suspects.tracked.place(path, number);
     if place.is_none() && (level.is_none() || path.contains(' ') || !path.contains('.')) {

@@ -61,6 +61,7 @@ fn a_code_is_the_key_of_a_compiler_or_linter() {
             "Lint react-hooks/purity @a.js:9, Lint eqeqeq @a.js:12",
         ),
         ("a.js(3,1): warning xUnit2031: No filter [shop/Shop.csproj]", "Lint xUnit2031 @a.js:3"),
+        ("a.js:3:1 - error ts(2322): Wrong type.", "Compile TS2322 @a.js:3"),
         ("a.js(3,1): error TS2322: Wrong type.", "Compile TS2322 @a.js:3"),
         ("/ci/repo/a.js\n  9:1  error  Use '==='  eqeqeq\n", "Lint eqeqeq @a.js:9"),
         ("a.c:5:2: error: unused 'n' [-Werror=unused-variable]", "Lint unused-variable @a.c:5"),

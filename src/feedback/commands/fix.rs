@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::state::{Feedback, PatternRequest, Recorded};
 use crate::distill::mask::Mask;
-use crate::distill::rule::derive;
+use crate::distill::rule::{ShownFix, derive};
 use crate::error::Hint;
 use crate::evidence::Action;
 use crate::feedback::{Pattern, Stage};
@@ -71,14 +71,18 @@ impl Feedback<'_> {
             (None, Some(correction)) => correction.to_owned(),
             (None, None) => warning_of(pattern),
         };
-        let mut words = text::shorten(&words, 500).into_owned();
         let paths: Vec<_> = pattern.proposal.remedy.affected.iter().map(RepoPath::new).collect();
-        // What only conversations know of is from uncommitted work, and this file is committed.
-        if pattern.derived_lesson().is_some() && pattern.proposal.remedy.regression_test.is_none() {
-            words = Mask::new(self.repo, &[self.repo.head()?], &paths).bullet(&words);
-        }
+        let derived = derive(&words, &paths);
+        let is_from_conversations =
+            pattern.derived_lesson().is_some() && pattern.proposal.remedy.regression_test.is_none();
+        let words = if is_from_conversations {
+            self.without_private_words(pattern, &words, &paths)?
+        } else {
+            words
+        };
+        let words = text::shorten(&words, 500);
         if request.forbid.is_none()
-            && let Some(derived) = derive(&words, &paths)
+            && let Some(derived) = derived
         {
             let globs = if request.globs.is_empty() { &derived.globs } else { request.globs };
             // A match in code that passes shows that it forbids more than the check does.
@@ -88,6 +92,22 @@ impl Feedback<'_> {
             }
         }
         Ok(Some(Entry::new(&words, request.forbid, request.globs)))
+    }
+
+    /// A conversation's work may never have been committed, and a linter's message may repeat any of
+    /// its values. So only the rule's name and the shape of the fix go into a tracked file.
+    fn without_private_words(
+        &self,
+        pattern: &Pattern,
+        lesson: &str,
+        paths: &[RepoPath],
+    ) -> Result<String> {
+        let key = pattern.name.split_once(' ').map_or(&*pattern.name, |(_sensor, key)| key);
+        let Some(fix) = ShownFix::of(lesson) else {
+            return Ok(format!("Keep new code free of the lint {key}"));
+        };
+        let mask = Mask::new(self.repo, &[self.repo.head()?], paths);
+        Ok(format!("{key}{}", mask.bullet(&lesson[fix.title.len()..])))
     }
 }
 

@@ -20,6 +20,10 @@ pub fn sightings(records: &[Record<CommandError>], of_checks: &[Sighting]) -> Ve
     for reports in by_error(records) {
         let best = reports.best;
         let (ErrorClass::Lint, Some(lesson)) = (best.class, reports.words()) else { continue };
+        // The key of an error with no code is made of its message, which is private.
+        if best.key.contains(' ') {
+            continue;
+        }
         let in_gate = by_key.get(&*best.key).map_or(&[][..], Vec::as_slice);
         // The name must stay the same whichever command meets the error next.
         let pattern =

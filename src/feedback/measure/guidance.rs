@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use crate::distill::rule::wrong_code_in;
+use crate::distill::rule::ShownFix;
 use crate::feedback::Pattern;
 use crate::git::{CommitId, Repo, RepoPath};
 use crate::lesson::{LessonFile, LessonId, history};
@@ -50,10 +50,14 @@ pub fn new_rules(
 ) -> Result<Vec<NewRule>> {
     let old = LessonFile::load(&repo.files(before)?).unwrap_or_default();
     let (old, new) = (old.rules(), LessonFile::load(&repo.files(after)?)?);
-    let mut evidence: Vec<_> =
-        pattern.confirmed().flat_map(|seen| &seen.evidence).map(String::as_str).collect();
-    // A mistake that was never committed is quoted only in its lesson.
-    evidence.extend(pattern.derived_lesson().and_then(wrong_code_in));
+    // What a tool said of the mistake is no line of code.
+    let recorded =
+        pattern.confirmed().filter(|seen| !["check", "reflect"].contains(&&*seen.source));
+    let evidence: Vec<_> = recorded.flat_map(|seen| &seen.evidence).collect();
+    let fix = pattern.derived_lesson().and_then(ShownFix::of);
+    // Without the very line, one in the history has to stand for it.
+    let is_quoted_whole = fix.as_ref().is_some_and(|fix| !fix.old.contains('…'));
+    let paths: Vec<_> = pattern.proposal.remedy.affected.iter().map(RepoPath::new).collect();
     let (about, mut found) = (Words::of(&pattern.name), Vec::new());
     for (entry, rule) in new.rules() {
         if old.iter().any(|(_, old)| old.covers(&rule)) {
@@ -61,8 +65,15 @@ pub fn new_rules(
         }
         let is_about_it = about.share_in(&Words::of(&entry.text)) >= 0.5
             || pattern.derived_lesson() == Some(&entry.text);
-        let refuses_it = evidence.iter().any(|line| rule.forbids(line))
-            || is_about_it && history::matches(repo, &rule)?.lines > 0;
+        // A mistake that was never committed is quoted only in its lesson.
+        let refuses_the_quote = fix.as_ref().is_some_and(|fix| rule.forbids(fix.old))
+            && paths.iter().any(|path| rule.is_about(path));
+        let refuses_the_fix =
+            fix.as_ref().is_some_and(|fix| !fix.new.is_empty() && rule.forbids(fix.new));
+        let refuses_it = !refuses_the_fix
+            && (refuses_the_quote
+                || evidence.iter().any(|line| rule.forbids(line))
+                || is_about_it && !is_quoted_whole && history::matches(repo, &rule)?.lines > 0);
         if refuses_it || is_about_it {
             found.push(NewRule { id: entry.id.clone(), refuses_it });
         }

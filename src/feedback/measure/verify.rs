@@ -187,7 +187,7 @@ impl Plan {
         if let Some(idle) = new_rules.first()
             && new_rules.iter().all(|rule| !rule.refuses_it)
         {
-            objections.push(format!("the rule {} refuses no line of the mistake", idle.id));
+            objections.push(format!("the rule {} does not tell the mistake from its fix", idle.id));
         }
         if let Some(context) = recurrence(repo, pattern, after) {
             objections.push(format!("it happened again with the change, in {context}"));

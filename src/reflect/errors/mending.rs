@@ -43,7 +43,7 @@ pub fn of(
     later: &[Step<'_>],
 ) -> Option<Mending> {
     let is_missing = error.class == ErrorClass::Obstacle && error.key.starts_with("missing ");
-    if is_missing && let Some(fix) = obstacles::way_round(failed, later) {
+    if is_missing && let Some(fix) = obstacles::way_round(error, failed, later) {
         return Some(Mending { fix: Some(fix) });
     }
     let (between, after) = later.split_at(next_pass(error, failed, later)?);
@@ -74,7 +74,7 @@ fn next_pass(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -> Op
                 return None;
             }
             Step::Check(next)
-                if next.reruns(&checks) && next.is_in_work_tree_of(failed) && next.has_passed() =>
+                if next.reruns(&checks) && next.is_in_folder_of(failed) && next.has_passed() =>
             {
                 return Some(at);
             }
@@ -89,6 +89,8 @@ fn red_checks<'a, 'b>(steps: &'a [Step<'b>]) -> Vec<&'a ReadRun<'b>> {
     let mut red = Vec::<&ReadRun<'_>>::new();
     for step in steps.iter().take(REACH) {
         match step {
+            // A commit also fails with nothing staged.
+            Step::Check(run) if run.run.checks == ["git commit"] && run.errors.is_empty() => {}
             Step::Check(run) if run.has_failed() => red.push(run),
             Step::Check(run) => red.retain(|failed| failed.run.checks != run.run.checks),
             Step::Setup(_) => {}

@@ -35,7 +35,10 @@ pub fn record(repo: &Repo, transcript: &Transcript, dry_run: bool) -> Result<usi
         return Ok(count);
     }
     let mut news: Vec<_> = errors.into_iter().map(|error| (error, Some(&transcript.id))).collect();
-    for earlier in known.values().filter(|earlier| obstacles::is_gone(earlier, &steps)) {
+    let passes = std::cell::LazyCell::new(|| obstacles::Passes::of(&steps));
+    let open =
+        known.values().filter(|error| error.class == ErrorClass::Obstacle && !error.is_mended);
+    for earlier in open.filter(|obstacle| passes.end(obstacle)) {
         let mended = CommandError { is_mended: true, ..earlier.data.clone() };
         news.insert(0, (mended, earlier.context.as_ref()));
     }

@@ -1,8 +1,13 @@
 //! What got the agent past a missing program or module.
 
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
 use super::reading::{ReadRun, Step};
 use crate::distill::{self, conversations::cure_by};
-use crate::evidence::{CommandError, ErrorClass};
+use crate::evidence::{CommandError, Diagnostic};
+use crate::lang::tools::Tool;
 use crate::text::regex;
 use crate::transcript::name_of_check;
 
@@ -38,11 +43,16 @@ pub fn cure(between: &[Step<'_>]) -> Option<String> {
 
 /// The check that came next and passed, if it gave the same work to another program:
 /// `uv run pytest tests` after `python3 -m pytest tests`.
-pub fn way_round(failed: &ReadRun<'_>, later: &[Step<'_>]) -> Option<String> {
+pub fn way_round(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -> Option<String> {
     let Step::Check(next) = later.first()? else { return None };
     let ([blocked], [passed]) = (&failed.run.checks[..], &next.run.checks[..]) else { return None };
     let work = blocked.split(' ').rfind(|word| !word.starts_with('-'))?;
-    let is_same_work = passed.split(' ').any(|word| word == work);
+    // `.` and `test` are the work of any number of tools.
+    let missing = error.key.rsplit(' ').next()?;
+    let shares_a_tool =
+        blocked.split(' ').any(|word| Tool::named(word).is_some() && passed.contains(word));
+    let is_same_work =
+        passed.split(' ').any(|word| word == work) && (passed.contains(missing) || shares_a_tool);
     let is_other_program = blocked.split(' ').next() != passed.split(' ').next();
     if is_same_work && is_other_program && next.has_passed() {
         Some(format!("{} worked instead", distill::whole_quote(passed)?))
@@ -51,14 +61,26 @@ pub fn way_round(failed: &ReadRun<'_>, later: &[Step<'_>]) -> Option<String> {
     }
 }
 
-/// Whether the command that an obstacle stopped in an earlier conversation passes in these steps.
-pub fn is_gone(earlier: &CommandError, steps: &[Step<'_>]) -> bool {
-    let passes_later = |step: &Step<'_>| {
-        let Step::Check(next) = step else { return false };
-        let mut names = next.run.checks.iter().filter_map(|check| name_of_check(check));
-        next.run.time > Some(earlier.until)
-            && names.any(|name| name == earlier.command)
-            && next.has_passed()
-    };
-    earlier.class == ErrorClass::Obstacle && !earlier.is_mended && steps.iter().any(passes_later)
+/// When each command last passed, by its name.
+pub struct Passes(HashMap<String, Timestamp>);
+
+impl Passes {
+    pub fn of(steps: &[Step<'_>]) -> Self {
+        let mut passes = HashMap::new();
+        for step in steps {
+            if let Step::Check(check) = step
+                && let Some(time) = check.run.time
+                && check.has_passed()
+            {
+                let names = check.run.checks.iter().filter_map(|check| name_of_check(check));
+                passes.extend(names.map(|name| (name, time)));
+            }
+        }
+        Self(passes)
+    }
+
+    /// Whether the command that an obstacle stopped in an earlier conversation has passed since.
+    pub fn end(&self, obstacle: &CommandError) -> bool {
+        self.0.get(&obstacle.command).is_some_and(|passed| *passed > obstacle.until)
+    }
 }

@@ -33,15 +33,8 @@ impl ReadRun<'_> {
     }
 
     /// A command that names no folder runs where the last one did.
-    pub fn is_in_work_tree_of(&self, earlier: &ReadRun<'_>) -> bool {
-        let is_elsewhere = regex!(r"^(?:[/~$]|\.\.|\w:)|worktrees/");
-        match (earlier.folder, self.folder) {
-            (_, None) => true,
-            (None, Some(folder)) => !is_elsewhere.is_match(folder),
-            (Some(before), Some(folder)) => {
-                before == folder || !is_elsewhere.is_match(before) && !is_elsewhere.is_match(folder)
-            }
-        }
+    pub fn is_in_folder_of(&self, earlier: &ReadRun<'_>) -> bool {
+        self.folder.is_none_or(|folder| folder == earlier.folder.unwrap_or("."))
     }
 
     /// A pipe hides the exit code, and may leave only the last words of a failure.
@@ -146,15 +139,16 @@ fn is_a_formatters(error: &Diagnostic, run: &CheckRun) -> bool {
 /// A test's log, a traceback and Go's compiler print a place and a message too.
 fn is_a_linters(error: &Diagnostic, run: &CheckRun) -> bool {
     let Some(place) = &error.place else { return false };
-    let is_rule_name = regex!(r"^\S*(?:[/_:\d-]|[a-z][A-Z])\S*$").is_match(&error.key)
-        && !regex!("(?:Warning|Error|Exception)$").is_match(&error.key);
-    let names_a_rule = is_rule_name || error.title.ends_with(&format!("({})", error.key));
+    // Output that went through `grep` may hold only Biome's name for the rule.
+    let names_a_rule = error.title.ends_with(&format!("({})", error.key))
+        || regex!(r"^(?:(?:[A-Z]+|xUnit)[0-9]+|(?:lint|assist)/\S+)$").is_match(&error.key);
     if place.path.file_name().ends_with(".go") {
         let is_linter = regex!(r"^\w+$").is_match(&error.key) && error.key != "typecheck";
         return is_linter && error.title.ends_with(&format!("({})", error.key));
     }
     let runs_a_linter = run.checks.iter().any(|check| is_linter(check));
-    names_a_rule || runs_a_linter && !paths::is_test(&place.path)
+    let is_a_sentence = error.message.contains(' ');
+    names_a_rule || runs_a_linter && is_a_sentence && !paths::is_test(&place.path)
 }
 
 /// The conversation's files may be gone or elsewhere, so a tool is taken at its word.

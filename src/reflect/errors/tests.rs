@@ -107,6 +107,8 @@ fn a_line_with_a_place_is_no_lint_unless_a_linter_wrote_it() {
             "rake test",
             "CartTest#test_total [test/cart_test.rb:12]:\ntest/cart_test.rb:12: Expected: 200",
         ),
+        ("mix test", "    └─ lib/cart.ex:73:48: Shop.CartTotal.add/2"),
+        ("make lint", "lib/cart.ex:73:48: Shop.CartTotal"),
         ("ruby cart.rb", "from test/helper.rb:3:in '<top (required)>'"),
     ] {
         let found = errors(vec![run(check, output)]);
@@ -150,6 +152,7 @@ fn the_fix_of_an_obstacle_is_another_program_that_did_the_same_work() {
         ("uv run pytest tests", Some("`uv run pytest tests` worked instead")),
         ("python3 -m pytest tests -v", None),
         ("ruff check", None),
+        ("ruff check tests", None),
     ] {
         let found = errors(vec![blocked.clone(), run(next, "")]);
         assert_eq!((found[0].fix.as_deref(), &found[0].help), (fix, &None), "{next}");
@@ -236,6 +239,7 @@ fn a_pass_of_other_work_or_of_unknown_result_mends_nothing() {
         (vec![in_folder("../other")], false),
         (vec![in_folder("/repo-2")], false),
         (vec![in_folder("/repo/.claude/worktrees/a")], false),
+        (vec![in_folder("web")], false),
         (vec![in_folder("/repo")], true),
         (vec![last_line("No fixes available.")], false),
         (vec![last_line("All checks passed!")], true),
@@ -256,6 +260,7 @@ fn an_edit_that_breaks_a_test_or_is_undone_is_not_shown() {
         (vec![green.clone()], vec![red, green], true, true),
         (vec![], vec![undoes], true, false),
         (vec![], vec![goes_on], true, true),
+        (vec![], vec![run("git commit", "nothing to commit")], true, true),
     ] {
         let mends = vec![
             run("ruff check", PRINTS),

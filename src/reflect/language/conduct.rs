@@ -56,7 +56,7 @@ pub fn habit(sentence: &str) -> Option<&'static str> {
             !is_negative
                 && says!(
                     sentence,
-                    r"\b(tdd([ ,.;:!?)]|$)|(tdd|test)[- ]driven\b|((writ|add|creat|do)\w* (\w+ ){0,3}tests? (\w+ ){0,2}first|(^|, )tests? first|(first|start by|start with) (\w+ ){0,2}(failing tests?|writ\w+ (\w+ ){0,2}tests?))\b)"
+                    r"\b(tdd([ ,.;:!?)]|$)|(tdd|test)[- ]driven\b|((writ|add|creat)\w* (\w+ ){0,3}tests? (\w+ ){0,2}first|do (the )?tests first|(^|, )tests? first|(first|start by|start with) (\w+ ){0,2}(failing tests?|writ\w+ (\w+ ){0,2}tests?))\b)"
                 ),
         ),
         (
@@ -82,7 +82,7 @@ pub fn habit(sentence: &str) -> Option<&'static str> {
                 r"\bkeep (your |the )?(answers|replies|responses|summaries) (short|brief|concise)"
             ),
         ),
-        ("attribution", says!(sentence, r"\b(add|include|including|put) \w+ as (an? )?co-?author")),
+        ("attribution", says!(sentence, r"\byourself as (an? )?co-?author")),
         ("no emoji", is_negative && says!(sentence, r"\bemojis?\b")),
         ("no dashes", is_negative && says!(sentence, r"\bem.?dash")),
         (
@@ -114,7 +114,8 @@ pub fn is_plain_order(sentence: &str) -> bool {
     let is_of_conduct = grants(sentence)
         || names_a_manner(sentence)
         || names_a_step(sentence) && says_how(sentence);
-    let is_stated = !is_for_now && is_order && is_of_conduct;
+    let is_the_task = says!(sentence, r"^implement\b");
+    let is_stated = !is_for_now && !is_the_task && is_order && is_of_conduct;
     sentence.len() <= 160
         && !is_of_this_work
         && !points_back
@@ -126,7 +127,7 @@ pub fn is_plain_order(sentence: &str) -> bool {
 pub fn holds_for_other_work(sentence: &str) -> bool {
     let is_for_every_time = says!(
         sentence,
-        r"\b((every|each) time|(where|when|whenever|wherever) possible|(keep|to|after) (each|every) (commit|pr|step))\b"
+        r"\b((not|n't) .*(every|each) time|(instead of|not) .*(where|when|whenever|wherever) possible|(keep|to|after) (each|every) (commit|pr|step))\b"
     );
     let opens_with_a_ban = says!(
         sentence,
@@ -135,7 +136,7 @@ pub fn holds_for_other_work(sentence: &str) -> bool {
         && names_a_step(sentence)
         && !says!(
             sentence,
-            r"\b(let's|lets|yet|for now|ask again)\b|\bstop\b.*\b(un)?till?\b|(not|n't) ((commit|push|merge|stage|amend)(,| or| and|, or)? ?)+(\W*$|[—-] )"
+            r"\b(let's|lets|yet|for now|this time|ask again|want to)\b|\bstop\b.*\b(un)?till?\b|(not|n't) ((commit|push|merge|stage|amend)(,| or| and|, or)? ?)+(\W*$|[—-] )"
         );
     // A longer sentence, or one that opens with other talk, has such words by chance.
     let is_only_the_order =
@@ -174,7 +175,7 @@ pub fn starts_a_skill(sentence: &str) -> bool {
 pub fn is_about_working(sentence: &str) -> bool {
     names_a_step(sentence)
         || names_a_manner(sentence)
-        || says!(sentence, r"\b(run|ask|install|me)\b")
+        || says!(sentence, r"\b(run|ask|install|me|diffs?|answer|reply|respond)\b")
 }
 
 /// Whether it says what is not to be used or done, as a correction does.
@@ -197,7 +198,7 @@ fn grants(sentence: &str) -> bool {
 fn names_a_style(sentence: &str) -> bool {
     says!(
         sentence,
-        r"\b(our|existing|naming|coding|same|\w+'s|follow( the)?) conventions?\b|\b((code|coding|test|existing|our|house) style|style (guide|should)|spelling|jargon|idiomatic|(code|inline|many) comments|commit messages|emojis?|em.?dash(es)?|too verbose|(use|prefer|no) tabs|tabs (not|over|instead|for)|(long|wrap) lines|line breaks|code quality([.,]|$| (is|should|matters))|co-author\w*)\b"
+        r"\b(our|existing|naming|coding|same|\w+'s|follow( the)?) conventions?\b|\b((code|coding|test|existing|our|house) style|style (guide|should)|spelling|jargon|idiomatic|(code|inline|many) comments|commit messages|emojis|em.?dash(es)?|too verbose|(use|prefer|no) tabs|tabs (not|over|instead|for)|(long|wrap) lines|line breaks|code quality([.,]|$| (is|should|matters))|co-author\w*)\b"
     )
 }
 
@@ -230,6 +231,14 @@ fn qualifies(sentence: &str) -> bool {
     says!(
         sentence,
         r"\b(first|before|each|every|without|directly|if possible|when we|meaningful|so we don't|let's not|also needs?|any new)\b"
+    )
+}
+
+/// Whether it begins with a verb of working, as against the subject of a report.
+pub fn opens_with_an_order(clause: &str) -> bool {
+    says!(
+        clause,
+        r"^(please )?(always|never|don't|do|use|write|add|keep|make|follow|run|avoid|commit|check|ask|tell|let|update|read|look|suggest|reply|remember|(re)?(generate|build|base)|bump|start|test|review|push|put|explain|verify)\b"
     )
 }
 

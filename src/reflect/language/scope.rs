@@ -1,12 +1,17 @@
 //! For how long the user's words are meant.
 
+use super::conduct;
 use super::signals::says;
 use crate::text::regex;
 
-/// Whether it says that it holds from now on, or always.
+/// Whether it says that it holds from now on, always, or on every occasion of some kind.
 pub fn is_general(sentence: &str) -> bool {
-    (has_lasting_words(sentence) || is_for_every_occasion(sentence) || states_a_custom(sentence))
-        && !only_looks_ahead(sentence)
+    holds_everywhere(sentence) || is_for_every_occasion(sentence)
+}
+
+/// Whether it is general with no condition, so that it can take another order's place.
+pub fn holds_everywhere(sentence: &str) -> bool {
+    (has_lasting_words(sentence) || states_a_custom(sentence)) && !only_looks_ahead(sentence)
 }
 
 /// Whether it speaks of later work, or of the whole project, in so many words.
@@ -21,7 +26,7 @@ pub fn looks_past_this_work(sentence: &str) -> bool {
 fn only_looks_ahead(sentence: &str) -> bool {
     says!(
         sentence,
-        r"\bin (the )?future,? (we|i|it|this|that|there|they|(an?|the) \w+) ?(can|could|may|might|will|would|is|are|'ll|'s|want that)\b|\b(so|(he|she|it|they) (will|would))\b.+\b(going forward|from now on)\W*$"
+        r"\bin (the )?future,? (we|i|it|this|that|there|they|(an?|the) \w+) ?(can|could|may|might|will|would|is|are|'ll|'s|want that|('d like|want) to (add|build|have|support))\b|^for future reference\W+(the|this|it|there)\b|\b(so|(he|she|it|they) (will|would))\b.+\b(going forward|from now on)\W*$"
     ) && !says!(sentence, r"^\W*(please )?(always|never)\b")
 }
 
@@ -38,22 +43,19 @@ fn has_lasting_words(sentence: &str) -> bool {
             | i\ ((always|never|generally|usually)\ (want|prefer|like)|prefer)\b
             | (our|the)\ (convention|house\ rule|policy)\ (here\ )?is\b )
         | \b(from\ now\ on|going\ forward|in\ (all\ )?future\ (sessions|conversations))\W*$
-        | \bremember\ (this|that)\ for\b"
+        | .{20}\bremember\ (this|that)\ for\b"
     )
 }
 
 /// "Whenever you touch the schema, regenerate the types", and its like.
 fn is_for_every_occasion(sentence: &str) -> bool {
-    let names_the_occasion = says!(
-        sentence,
-        r"(?x) ^((also|and|oh|ok|okay|please|btw|note\ that)[,.:!]?\ )*
-          ( (whenever|(every|each|any)\ time)\ you\ [^,]+,\ (please\ )?
-          | when\ (you('ve|'re)?\ |\w+ing\ )[^,]+,?\ (please\ |i\ )?(always|never)\ 
-          | next\ time,?\ (please\ )? ) [a-z]"
-    ) && !says!(
-        sentence,
-        r"(time|,) (i|we|it|its|it's|the|this|that|there|they|you|an?|my|nothing)\b[^,]*$"
+    let occasion = regex!(
+        r"(?xi) ^(?:(?:also|and|oh|ok|okay|please|btw|note\ that)[,.:!]?\ )*
+          (?: (?:whenever|(?:every|each|any|next)\ time)\ you\ [^,]+, | next\ time,? | when\ (?:you|\w+ing\ ).*?(?<ends>\ (?:always|never)) )\ (?<order>.+)"
     );
+    let names_the_occasion = occasion.captures(sentence).is_some_and(|found| {
+        found.name("ends").is_some() || conduct::opens_with_an_order(&found["order"])
+    });
     let has_no_end = says!(
         sentence,
         r"^(no|don't|do not) .{8,}, ever\W*$|, so (always|never) (edit|change|touch|run|use|commit)\b|^(please )?(always )?ask( me)? (first )?before \w+ing (any|an?|new)\b"
@@ -95,7 +97,7 @@ pub fn is_bounded(sentence: &str) -> bool {
     // The "until" of "always wait until…" ends the waiting, and not the order.
     says!(
         &regex!(r"(?i)\bwait (un)?till?\b").replace(sentence, "wait"),
-        r"\?|\[redacted\]|\b(maybe|perhaps|might|probably|i guess|i think|not sure|for now|yet|going to (sleep|bed)|today|tonight|tomorrow|until|till|this (time|once|pr|task|branch|session|one|case|change|week|sprint|morning|afternoon)|(mon|tues|wednes|thurs|fri)day\b|(use|do|keep) (\w+ ){1,2}for this|prefer (that )?we|just kidding)\b|\w here\W*$"
+        r"\?|\[redacted\]|\b(maybe|perhaps|might|probably|i guess|i think|not sure|for now|yet|going to (sleep|bed)|today|tonight|tomorrow|until|till|this (time|once|pr|task|branch|session|one|case|change|week|sprint|morning|afternoon)|(mon|tues|wednes|thurs|fri)day\b|(use|do|keep) (\w+ ){1,2}for this|prefer (that )?we|just kidding)\b|(n't|not) (write|change|edit|modify) (any )?(code|anything)(\W*$| or )|\w here\W*$"
     )
 }
 

@@ -58,12 +58,22 @@ pub fn is_design(turn: &Turn<'_>, sentence: &str) -> bool {
     }
     let is_what_a_program_does = says!(
         sentence,
-        r"^(\w+\W+){0,2}(always|never) (show|display|render|hide|reset|redirect|scroll|select|highlight|be|stay)\b"
+        r"\b(always|never) (only )?(show|display|render|hide|reset|redirect|scroll|select|highlight|be|stay)\b"
     );
-    let is_of_writing_code =
-        says!(sentence, r"\b(use|prefer|write|name|import|edit|store|log|pin|mock|hard-?code)\b");
+    let is_of_writing_code = says!(
+        sentence,
+        r"\b(use|prefer|write|name|import|edit|touch|modify|delete|store|log|pin|mock|hard-?code)\b"
+    );
     let is_part_of_a_task = turn.sentences.len() > SHORT_TURN || turn.is_mostly_pasted();
+    // "I prefer truncation" picks one of today's options, unless it is of style or names its rival.
+    let only_picks = says!(sentence, r"\bi (prefer|(always|never) want)\b")
+        && !says!(
+            sentence,
+            r"\b(over|rather than|instead of|not|you|quotes|tabs|spaces|imports|functions|names|types|comments)\b"
+        )
+        || says!(sentence, r"\bi prefer\b.* but\b");
     if is_what_a_program_does
+        || only_picks
         || is_part_of_a_task && !is_of_writing_code && !lists_rules(&turn.message.text)
     {
         return true;

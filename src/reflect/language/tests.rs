@@ -69,6 +69,13 @@ fn an_order_goes_when_it_is_taken_back_or_reversed_and_outlasts_an_exception() {
         ("Never push to main.", "You can push to main now, I removed that rule.", false),
         ("I prefer single quotes.", "Actually I prefer double quotes.", false),
         ("Always use tabs.", "Always use spaces.", false),
+        ("Always use pnpm.", "Whenever you publish, don't use pnpm.", true),
+        ("Always run the tests.", "Next time, don't run the tests.", true),
+        (
+            "Always add a changelog entry.",
+            "When you fix a typo, never add a changelog entry.",
+            true,
+        ),
         ("Always use tabs.", "Always use spaces in YAML.", true),
     ] {
         assert_eq!(
@@ -88,7 +95,15 @@ fn an_always_about_what_is_being_built_is_no_standing_order() {
         ("Which do you prefer?", "", "From now on use Decimal for money.", true),
         ("Done.", "", "Always use Decimal for money.", true),
         ("Done.", "", "Always show the total.", false),
-        ("Done.", "", "Always show me the diff.", true),
+        ("Done.", "", "Always show the diff first.", true),
+        ("Done.", "", "I prefer truncation.", false),
+        ("Done.", "", "I prefer early returns over nesting.", true),
+        (
+            "Done.",
+            "Fix the login. It is in auth. Add a page. ",
+            "Never touch the migrations.",
+            true,
+        ),
         ("Done.", "Add a tab. List loans. Sort by date. ", "Always round the fee up.", false),
         ("Done.", "Add a tab. List loans. Sort by date. ", "Always use Decimal for money.", true),
         ("Done.", "Keep one cart total in the session. ", "Never store a cart total twice.", false),
@@ -171,6 +186,11 @@ fn only_a_general_unhedged_order_is_offered() {
         "Every time you save, the page goes blank.",
         "Next time it fails we should look at the log.",
         "Stop the staging server.",
+        "Every time you run the tests, Docker crashes.",
+        "Next time a user logs in, send the welcome email.",
+        "In the future, I'd like to add refunds.",
+        "For future reference: the table is in the templates folder.",
+        "Please remember that for your instructions.",
     ] {
         assert_ne!(standing::of_sentence(doubtful), StandingOrder::Likely, "{doubtful}");
     }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::prose::topic_words;
-use super::scope::{is_bounded, is_general};
+use super::scope::{holds_everywhere, is_bounded};
 use super::signals::{folded, says};
 use super::turns::Turn;
 use crate::text::regex;
@@ -39,7 +39,7 @@ pub fn withdraws(turn: &Turn<'_>, order: &str, is_next: bool) -> bool {
 
 /// An order to do it otherwise once is an exception, and leaves the rule standing.
 fn is_lasting(sentence: &str) -> bool {
-    is_general(sentence)
+    holds_everywhere(sentence)
         || says!(
             sentence,
             r"\b(any ?more|after all)\W*$|\b(we|you) no longer\b|^(please )?stop \w+ing|^actually,? (don't|do not|use|you can)\b|\b(we|i)('ve| have)? (switched|moved) (to|from)\b|\b(fine|ok|okay) to .* now\W*$"
@@ -71,13 +71,12 @@ fn chooses_the_rival(said: &str, order: &str) -> bool {
 
 /// Whether each names one of the same few choices, of which a project takes only one.
 fn has_rivals(one: &Words, other: &Words) -> bool {
-    static RIVALS: LazyLock<[Words; 6]> = LazyLock::new(|| {
+    static RIVALS: LazyLock<[Words; 5]> = LazyLock::new(|| {
         [
             "single double",
             "tabs spaces",
             "british american",
             "npm pnpm yarn bun",
-            "rebase squash",
             "relative absolute",
         ]
         .map(Words::of)

@@ -153,15 +153,17 @@ fn two_commands_lead_to_a_verified_fix_and_a_change_that_was_never_made_is_none(
 }
 
 #[test]
-fn a_rule_that_refuses_nothing_is_not_verified() {
-    let mut repo = crate::linted::project();
-    for context in ["a", "b", "c"] {
-        repo.set("YOKE_CONTEXT", context);
-        crate::linted::break_and_fix(&repo, crate::linted::APP, "print");
+fn a_rule_that_does_not_tell_the_mistake_from_its_fix_is_not_verified() {
+    for forbid in ["prnit", "call to", "total"] {
+        let mut repo = crate::linted::project();
+        for context in ["a", "b"] {
+            repo.set("YOKE_CONTEXT", context);
+            crate::linted::break_and_fix(&repo, crate::linted::APP, "print");
+        }
+        feedback(&repo, &["fix", "lint no-print", "--forbid", forbid]).success();
+        repo.commit("Forbid print");
+        feedback(&repo, &["verify", "lint no-print"]).exits(1).says("does not tell the mistake");
     }
-    feedback(&repo, &["fix", "lint no-print", "--forbid", "prnit"]).success();
-    repo.commit("Forbid print");
-    feedback(&repo, &["verify", "lint no-print"]).exits(1).says("refuses no line");
 }
 
 #[test]

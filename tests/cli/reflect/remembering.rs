@@ -123,7 +123,7 @@ fn a_repeated_wish_is_listed_once_in_its_shortest_words_and_without_the_work_of_
     let repo = project();
     for (id, said) in [
         ("a", "Write the test first."),
-        ("b", "Take ticket 12 and write a test first."),
+        ("b", "Implement ticket 12 and write a test first."),
         ("c", "Take ticket 13 and write a failing regression test first."),
     ] {
         reflect(&repo, &[&conversation(&repo, id).user(said).agent("Done.").save(&repo)]);
@@ -166,11 +166,12 @@ fn a_lint_that_only_conversations_met_goes_to_a_verified_rule_in_two_commands() 
 #[test]
 fn a_value_from_a_conversation_is_not_written_into_a_tracked_lesson() {
     let repo = project_with_a_long_memory();
+    let fails = LINT_FAILS.replace("to print", "to print with walnut");
     let [old, new] = ["print", "log.info"].map(|call| format!("{call}(\"walnut harbour\");"));
     for id in ["a", "b", "c"] {
         let edit = json!({"file_path": repo.dir.join(APP), "old_string": old, "new_string": new});
         let chat = conversation(&repo, id)
-            .call("Bash", json!({"command": "./lint.sh"}), LINT_FAILS, true)
+            .call("Bash", json!({"command": "./lint.sh"}), &fails, true)
             .call("Edit", edit, "ok", false)
             .shell("./lint.sh", "");
         reflect(&repo, &[&chat.save(&repo)]);
@@ -188,6 +189,7 @@ fn what_one_install_cures_is_one_lesson() {
         let missing = format!("sh: {program}: command not found");
         let chat = conversation(&repo, id)
             .call("Bash", json!({"command": "npm test"}), &missing, true)
+            .shell("npm install -g x | tail -1", "npm error EACCES")
             .shell("npm ci && npm test", "");
         reflect(&repo, &[&chat.save(&repo)]);
     }
@@ -226,6 +228,8 @@ fn a_lint_that_the_project_switches_off_leaves_the_brief() {
         repo.write(".eslintrc.json", settings.to_string());
         assert_eq!(linted::lessons(&repo).len(), count, "{settings}");
     }
+    repo.write("src/.eslintrc.json", json!({"rules": {"no-print": "error"}}).to_string());
+    assert_eq!(linted::lessons(&repo).len(), 1);
 }
 
 #[test]
@@ -257,6 +261,8 @@ fn a_ready_made_prompt_or_a_numbered_task_is_no_repeated_wish() {
             )
             .agent("Done.")
             .user("Start a branch for case 12, use the same naming convention.")
+            .agent("Done.")
+            .user("Don't write code.")
             .agent("Done.")
             .user("/tdd the refund page");
         assert_eq!(reflect(&repo, &[&chat.save(&repo)])["offered"], json!([]));
