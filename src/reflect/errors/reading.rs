@@ -93,7 +93,10 @@ pub fn read<'a>(run: &'a CheckRun, root: &str) -> ReadRun<'a> {
     let task = regex!(
         r"(?m)^(?:\[[a-z][\w:.-]*\] |[@\w./-]+[ :](?:lint|test|build|typecheck)[\w:-]*: |Output: )"
     );
-    let output = task.replace_all(&output, "").into_owned();
+    let output = task.replace_all(&output, "");
+    // What the shell lacks as it starts does not stop the command.
+    let start_up = regex!(r"(?m)^\S*(?:zshrc|zshenv|bashrc|profile):.*");
+    let output = start_up.replace_all(&output, "").into_owned();
     let origin =
         Origin { root, command: &run.checks.join(" && "), tracked: &files_named_in(&output) };
     let (mut errors, only_warns) = diagnostics::read_beside_searches(&output, &origin);

@@ -206,6 +206,7 @@ fn a_missing_program_is_named_whatever_the_shell() {
     for output in ["zsh: command not found: tox", "bash: line 1: tox: command not found"] {
         assert_eq!(learned(vec![run("tox", output)])[0].0, "missing program tox");
     }
+    assert_eq!(learned(vec![run("tox", "/etc/zshrc:7: command not found: locale")]), []);
 }
 
 #[test]

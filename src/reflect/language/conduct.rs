@@ -83,6 +83,7 @@ pub fn habit(sentence: &str) -> Option<&'static str> {
             ),
         ),
         ("attribution", says!(sentence, r"\byourself as (an? )?co-?author")),
+        ("british spelling", !is_negative && says!(sentence, r"\b(british|uk) (spelling|english)")),
         ("no emoji", is_negative && says!(sentence, r"\bemojis?\b")),
         ("no dashes", is_negative && says!(sentence, r"\bem.?dash")),
         (

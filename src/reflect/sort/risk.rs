@@ -55,7 +55,12 @@ pub fn is_sure(item: &QuotedItem, turns: &[Turn<'_>], at: usize, is_in_a_documen
                 || turns[at].is_mostly_pasted()
                 || scope::has_a_number(&item.quote)
                 || item.quote.starts_with("Then ");
-            conduct::holds_for_other_work(&item.quote) && !is_of_this_task && !is_in_a_document
+            // Other words of style, and other bans, are mostly about the work in hand, unless they
+            // corrected the agent.
+            let corrects = turns[at].stops_the_agent() || turns[at].is_conceded;
+            let is_a_way_of_working = conduct::holds_for_other_work(&item.quote)
+                && (corrects || conduct::habit(&item.quote).is_some());
+            is_a_way_of_working && !is_of_this_task && !is_in_a_document
         }
         ItemKind::Deferred => scope::puts_off(&item.quote) && !is_in_a_document,
         _ => false,

@@ -115,6 +115,7 @@ fn only_what_would_hold_for_other_work_or_names_what_is_put_off_is_at_risk() {
         ("Let's update the tdd-check hook.", false),
         ("Use those for tdd as well.", false),
         ("Refunds (TDD version)", false),
+        ("Add a docstring, and follow the coding style.", false),
         ("Address the 3 findings in separate commits.", false),
         ("Check if the spelling is right.", false),
         ("Let's revisit the wording of the landing page.", false),
