@@ -1,5 +1,7 @@
 //! The lessons of the checks that agents ran by themselves.
 
+use std::collections::HashSet;
+
 use super::lesson::{Lesson, LessonSource};
 use crate::distill::conversations::{Reports, by_error, cause_of};
 use crate::evidence::{CommandError, ErrorClass, Record};
@@ -7,9 +9,14 @@ use crate::lesson::LessonId;
 use crate::sensor::Section;
 use crate::text;
 
+/// Among so many conversations that met errors, a lint that only one met is rare.
+const ENOUGH_TO_TELL_WHAT_IS_RARE: usize = 8;
+
 /// Adds what conversations met to the lessons of the same errors, and returns lessons for the rest.
 /// `records` are oldest first.
 pub fn merge(lessons: &mut [Lesson], records: &[Record<CommandError>]) -> Vec<Lesson> {
+    let conversations: HashSet<_> = records.iter().map(|record| &record.context).collect();
+    let can_tell_what_is_rare = conversations.len() >= ENOUGH_TO_TELL_WHAT_IS_RARE;
     let mut new = Vec::new();
     for reports in by_error(records) {
         let mut is_known = false;
@@ -20,7 +27,9 @@ pub fn merge(lessons: &mut [Lesson], records: &[Record<CommandError>]) -> Vec<Le
             }
         }
         if !is_known {
-            new.extend(lesson_of(&reports));
+            let is_rare = can_tell_what_is_rare && reports.events.len() == 1;
+            let is_only_named = is_rare && reports.best.fix.is_none();
+            new.extend(lesson_of(&reports).map(|lesson| Lesson { is_only_named, ..lesson }));
         }
     }
     new
@@ -65,6 +74,6 @@ fn lesson_of(reports: &Reports<'_>) -> Option<Lesson> {
         conversations: events.len(),
         came_back: events.len().saturating_sub(told_from),
         last_seen: events.last().map(|event| event.at),
-        ..Lesson::new(&best.command, section, &words, Some(&best.key))
+        ..Lesson::new(reports.command(), section, &words, Some(&best.key))
     })
 }

@@ -51,6 +51,9 @@ pub struct Lesson {
     /// Who saw it and when, where that is known.
     #[serde(skip)]
     pub(super) sightings: Vec<(Option<String>, Timestamp)>,
+    /// It is too rare for a line of its own, and the brief gives only its name.
+    #[serde(skip)]
+    pub(super) is_only_named: bool,
     /// For a rule, the regular expression that no added line may match.
     pub forbid: Option<String>,
     /// The globs of the files that a person's lesson is about.
@@ -72,6 +75,7 @@ impl Lesson {
             source: LessonSource::Sensor,
             conversations: 0,
             sightings: Vec::new(),
+            is_only_named: false,
             forbid: None,
             globs: Vec::new(),
             text: distill::as_printed(&text::one_line(text)),

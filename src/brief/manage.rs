@@ -122,7 +122,8 @@ pub fn add(repo: &Repo, request: &AddRequest<'_>) -> Result<LessonChange> {
 }
 
 pub fn list(repo: &Repo) -> Result<LessonList> {
-    let (lessons, kept) = (all::ranked(repo, &[])?, standing_orders::kept(repo)?);
+    let (mut lessons, kept) = (all::ranked(repo, &[])?, standing_orders::kept(repo)?);
+    lessons.retain(|lesson| !lesson.is_only_named);
     let mut proposed_rules = Vec::new();
     let proposals = lessons.iter().filter_map(|lesson| Some((lesson, rule_for(lesson, &lessons)?)));
     for (lesson, DerivedRule { forbid, globs }) in proposals.take(MOST_PROPOSED_RULES) {

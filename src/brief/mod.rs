@@ -54,7 +54,8 @@ pub fn run(repo: &Repo, request: &BriefRequest<'_>) -> Result<Brief> {
     lines.extend(handover.iter().cloned());
     let recurring =
         ranked.iter().filter(|lesson| manage::rule_for(lesson, &ranked).is_some()).count();
-    Ok(Brief { left_out: ranked.len() - lessons.len(), lessons, handover, lines, recurring })
+    let left_out = ranked.iter().filter(|lesson| !lesson.is_only_named).count() - lessons.len();
+    Ok(Brief { left_out, lessons, handover, lines, recurring })
 }
 
 /// The lines of the lessons that fit the budget, for an agent's hook.

@@ -36,7 +36,7 @@ fn is_common_knowledge(lesson: &Lesson) -> bool {
 /// What fits a budget.
 pub struct Fitted {
     pub lessons: Vec<Lesson>,
-    /// The lints among those that did not fit, by name alone.
+    /// The rare lints, and those that did not fit, by name alone.
     pub names: Option<String>,
 }
 
@@ -69,7 +69,9 @@ pub fn within_budget(ranked: &[Lesson], budget: usize) -> Fitted {
 fn fill(ranked: &[Lesson], mut budget: usize) -> (Vec<Lesson>, Vec<&Lesson>, usize) {
     let (mut kept, mut left_out) = (Vec::new(), Vec::new());
     for lesson in ranked {
-        if let Some(left) = budget.checked_sub(lesson.line().chars().count() + 1) {
+        if !lesson.is_only_named
+            && let Some(left) = budget.checked_sub(lesson.line().chars().count() + 1)
+        {
             budget = left;
             kept.push(lesson.clone());
         } else {

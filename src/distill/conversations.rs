@@ -68,6 +68,12 @@ impl<'a> Reports<'a> {
         Some(Self { events, best })
     }
 
+    /// A command that is known to report it.
+    pub fn command(&self) -> &str {
+        let mut commands = self.events.iter().chain([&self.best]).map(|event| &event.data.command);
+        commands.rfind(|command| *command != CommandError::SOME_CHECK).unwrap_or(&self.best.command)
+    }
+
     /// Whether it is a lint that conversations see, and mostly leave.
     pub fn is_tolerated(&self) -> bool {
         let left = self.count(|event| event.is_left);

@@ -116,7 +116,7 @@ fn gist(message: &str) -> String {
     );
     let message = passing.replace_all(message, "");
     let message = regex!(r#"/(?:tmp|var/folders)/[^\s'"`]*"#).replace_all(&message, "…");
-    let message = regex!(r"(\.[A-Za-z]\w*):\d+(?::\d+)?").replace_all(&message, "$1");
+    let message = regex!(r"(\.[A-Za-z]\w*):\d+(?:[:-]\d+)?").replace_all(&message, "$1");
     let message = text::one_line(&message.replace(['‘', '’'], "`"));
     let first_sentence = regex!(r"^(.{20,}?[^.\s]{2})\. [A-Z]").captures(&message);
     let message = first_sentence.as_ref().map_or(&message[..], |found| &found[1]);

@@ -48,7 +48,7 @@ pub fn rank(item: &QuotedItem, turns: &[Turn<'_>], at: usize, is_traced: bool) -
 /// whether a plan or the like took up some of its words.
 pub fn is_sure(item: &QuotedItem, turns: &[Turn<'_>], at: usize, is_in_a_document: bool) -> bool {
     match item.kind {
-        ItemKind::Preference if item.standing >= StandingOrder::Likely => true,
+        ItemKind::Preference if item.standing >= StandingOrder::Likely => !is_in_a_document,
         ItemKind::Preference => {
             // An opening prompt of many sentences sets the terms of one task.
             let is_of_this_task = at == 0 && turns[at].sentences.len() > SHORT_TURN

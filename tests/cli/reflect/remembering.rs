@@ -268,3 +268,19 @@ fn a_ready_made_prompt_or_a_numbered_task_is_no_repeated_wish() {
         assert_eq!(reflect(&repo, &[&chat.save(&repo)])["offered"], json!([]));
     }
 }
+
+#[test]
+fn a_lint_that_one_of_many_conversations_met_with_no_fix_to_show_is_only_named() {
+    let repo = linted::project();
+    let once = conversation(&repo, "once")
+        .call("Bash", json!({"command": "./lint.sh"}), &LINT_FAILS.replace("print", "eval"), true)
+        .write(APP, "start();")
+        .shell("./lint.sh", "");
+    reflect(&repo, &[&once.save(&repo)]);
+    repo.yoke(["brief"]).success().says("call to eval");
+    for number in 0..7 {
+        reflect(&repo, &[&prints_and_mends(conversation(&repo, &number.to_string())).save(&repo)]);
+    }
+    repo.yoke(["brief"]).success().says("Also seen: no-eval");
+    assert_eq!(linted::lessons(&repo).len(), 1);
+}
