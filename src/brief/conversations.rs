@@ -9,7 +9,7 @@ use crate::lesson::LessonId;
 use crate::sensor::Section;
 use crate::text;
 
-/// Among so many conversations that met errors, a lint that only one met is rare.
+/// Among so many conversations that met errors, a lint that was made only once is rare.
 const ENOUGH_TO_TELL_WHAT_IS_RARE: usize = 8;
 
 /// Adds what conversations met to the lessons of the same errors, and returns lessons for the rest.
@@ -27,8 +27,7 @@ pub fn merge(lessons: &mut [Lesson], records: &[Record<CommandError>]) -> Vec<Le
             }
         }
         if !is_known {
-            let is_rare = can_tell_what_is_rare && reports.events.len() == 1;
-            let is_only_named = is_rare && reports.best.fix.is_none();
+            let is_only_named = can_tell_what_is_rare && reports.was_made_once();
             new.extend(lesson_of(&reports).map(|lesson| Lesson { is_only_named, ..lesson }));
         }
     }

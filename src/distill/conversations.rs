@@ -29,8 +29,14 @@ pub fn cure_by(quoted_command: &str) -> String {
 
 /// What its lesson is known by: the cure of an obstacle, or else the error's key.
 pub fn cause_of(error: &CommandError) -> &str {
-    let is_cure = |fix: &&str| error.class == ErrorClass::Obstacle && fix.ends_with(CURE_ENDS);
-    error.fix.as_deref().filter(is_cure).unwrap_or(&error.key)
+    match &error.fix {
+        // One install is much like another, whatever its flags.
+        Some(fix) if error.class == ErrorClass::Obstacle && fix.ends_with(CURE_ENDS) => {
+            let end = fix.find(" -").or(fix.rfind('`'));
+            &fix[..end.unwrap_or(fix.len())]
+        }
+        _ => &error.key,
+    }
 }
 
 /// `records` are oldest first.
@@ -68,6 +74,17 @@ impl<'a> Reports<'a> {
         Some(Self { events, best })
     }
 
+    /// Whether it is one slip, which several conversations may have come across before it was mended.
+    pub fn was_made_once(&self) -> bool {
+        let best = self.best;
+        let is_the_same =
+            |event: &CommandError| event.title == best.title && event.paths == best.paths;
+        best.class == ErrorClass::Lint
+            && self.count(is_the_same) == self.events.len()
+            && self.count(|event| event.is_mended) <= 1
+            && !self.is_tolerated()
+    }
+
     /// A command that is known to report it.
     pub fn command(&self) -> &str {
         let mut commands = self.events.iter().chain([&self.best]).map(|event| &event.data.command);
@@ -91,9 +108,22 @@ impl<'a> Reports<'a> {
         let best = self.best;
         // A linter's hint is a guess, and whoever mended the error may well have done otherwise.
         let is_mended = self.count(|event| event.is_mended) > 0;
-        let hint = best.help.as_ref().filter(|_| best.class == ErrorClass::Format || !is_mended);
+        let hint = if best.class == ErrorClass::Format {
+            // Where some ran `cargo +nightly fmt`, that is the one that the project needs.
+            self.events
+                .iter()
+                .filter_map(|event| event.help.as_ref())
+                .max_by_key(|help| help.contains(" +"))
+        } else {
+            best.help.as_ref().filter(|_| !is_mended)
+        };
         let mut words = if has_message(best) { best.title.clone() } else { best.key.clone() };
-        if self.events.iter().any(|event| rule_within(event) != rule_within(best)) {
+        if self.events.iter().any(|event| event.key != best.key) {
+            words = format!(
+                "various things are missing, such as {}",
+                words.trim_start_matches("missing ")
+            );
+        } else if self.events.iter().any(|event| rule_within(event) != rule_within(best)) {
             words = format!("various rules of {}, such as {words}", best.key);
         }
         if !words.contains(&best.key) && has_code(best) {

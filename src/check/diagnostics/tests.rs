@@ -361,3 +361,9 @@ proptest! {
         prop_assert!(!excerpt.contains(|c| c != '\n' && text::is_disruptive(c)));
     }
 }
+
+#[test]
+fn the_advice_to_format_keeps_the_toolchain_of_the_check() {
+    let errors = diagnose("cargo +nightly fmt --check", "Diff in core/src/lib.rs:4:\n", &[]);
+    assert_eq!(errors[0].help.as_deref(), Some("run `cargo +nightly fmt` before committing"));
+}

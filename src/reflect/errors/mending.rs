@@ -66,6 +66,11 @@ pub fn of(
 /// The place among the `later` steps where the error's check passes.
 fn next_pass(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -> Option<usize> {
     let checks = checks_for(error, failed.run);
+    // What was missing is there once the command runs at all, on whichever files.
+    let reruns = |next: &ReadRun<'_>| {
+        next.reruns(&checks)
+            || error.class == ErrorClass::Obstacle && next.runs_the_like_of(&checks)
+    };
     for (at, step) in later.iter().take(REACH).enumerate() {
         match step {
             Step::OtherWork => return None,
@@ -74,7 +79,7 @@ fn next_pass(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -> Op
                 return None;
             }
             Step::Check(next)
-                if next.reruns(&checks) && next.is_in_folder_of(failed) && next.has_passed() =>
+                if reruns(next) && next.is_in_folder_of(failed) && next.has_passed() =>
             {
                 return Some(at);
             }

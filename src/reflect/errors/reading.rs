@@ -7,7 +7,7 @@ use crate::evidence::{Diagnostic, ErrorClass};
 use crate::git::RepoPath;
 use crate::lang::paths;
 use crate::text::regex;
-use crate::transcript::{CheckRun, TextEdit};
+use crate::transcript::{CheckRun, TextEdit, name_of_check};
 
 pub enum Step<'a> {
     Check(ReadRun<'a>),
@@ -30,6 +30,12 @@ pub struct ReadRun<'a> {
 impl ReadRun<'_> {
     pub fn reruns(&self, checks: &[&str]) -> bool {
         checks.iter().all(|check| self.run.checks.iter().any(|other| other == check))
+    }
+
+    pub fn runs_the_like_of(&self, checks: &[&str]) -> bool {
+        let names: Vec<_> =
+            self.run.checks.iter().filter_map(|check| name_of_check(check)).collect();
+        checks.iter().all(|check| name_of_check(check).is_some_and(|name| names.contains(&name)))
     }
 
     /// A command that names no folder runs where the last one did.

@@ -185,15 +185,18 @@ fn a_value_from_a_conversation_is_not_written_into_a_tracked_lesson() {
 #[test]
 fn what_one_install_cures_is_one_lesson() {
     let repo = project();
-    for (id, program) in [("a", "vitest"), ("b", "tsc")] {
+    for (id, program, flag) in [("a", "vitest", " --offline"), ("b", "tsc", "")] {
         let missing = format!("sh: {program}: command not found");
         let chat = conversation(&repo, id)
             .call("Bash", json!({"command": "npm test"}), &missing, true)
             .shell("npm install -g x | tail -1", "npm error EACCES")
-            .shell("npm ci && npm test", "");
+            .shell(&format!("npm ci{flag} && npm test cart"), "");
         reflect(&repo, &[&chat.save(&repo)]);
     }
-    repo.yoke(["brief"]).success().says("run `npm ci` first [2 conversations]");
+    repo.yoke(["brief"])
+        .success()
+        .says("various things are missing")
+        .says("` first [2 conversations]");
     assert_eq!(linted::lessons(&repo).len(), 1);
 }
 
@@ -270,7 +273,7 @@ fn a_ready_made_prompt_or_a_numbered_task_is_no_repeated_wish() {
 }
 
 #[test]
-fn a_lint_that_one_of_many_conversations_met_with_no_fix_to_show_is_only_named() {
+fn a_lint_that_was_made_once_in_many_conversations_is_only_named() {
     let repo = linted::project();
     let once = conversation(&repo, "once")
         .call("Bash", json!({"command": "./lint.sh"}), &LINT_FAILS.replace("print", "eval"), true)
