@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::rule::is_about_one_name;
+use crate::check::diagnostics::constant_part;
 use crate::evidence::{CommandError, ErrorClass, Record};
 use crate::lang::paths::{is_code, is_prose};
 use crate::text::regex;
@@ -57,8 +58,10 @@ pub fn by_error(records: &[Record<CommandError>]) -> Vec<Reports<'_>> {
     // Output that was cut short may have lost the name of a rule that is known from another run.
     let named = all.iter().map(|reports| reports.best).filter(|best| has_code(best));
     let messages: HashSet<_> =
-        named.filter_map(|best| Some(best.data.title.rsplit_once(" (")?.0)).collect();
-    all.retain(|Reports { best, .. }| has_code(best) || !messages.contains(&*best.title));
+        named.filter_map(|best| Some(constant_part(best.title.rsplit_once(" (")?.0))).collect();
+    all.retain(|Reports { best, .. }| {
+        has_code(best) || !messages.contains(&constant_part(&best.title))
+    });
     all
 }
 
@@ -97,6 +100,7 @@ impl<'a> Reports<'a> {
         self.best.class == ErrorClass::Lint
             && self.best.fix.is_none()
             && left >= 2
+            && 2 * left > self.events.len()
             && left > self.count(|event| event.is_mended)
     }
 
@@ -131,6 +135,12 @@ impl<'a> Reports<'a> {
         }
         if self.is_tolerated() {
             words += ": keeps being reported, and is often left unfixed";
+            // One file's old fault says nothing of what new code may do.
+            let left = self.events.iter().filter(|event| event.is_left);
+            let paths: HashSet<_> = left.flat_map(|event| &event.paths).collect();
+            if let [path] = Vec::from_iter(paths)[..] {
+                words += &format!(" in {path}");
+            }
         } else if let Some(advice) = best.fix.as_ref().or(hint) {
             words += &format!(": {advice}");
         } else if best.class == ErrorClass::Obstacle {

@@ -23,7 +23,7 @@ mod tests;
 mod trace;
 
 pub use super::tracked::Origin;
-pub use describe::as_key;
+pub use describe::{as_key, constant_part};
 pub use excerpt::excerpt;
 
 use super::go_events;

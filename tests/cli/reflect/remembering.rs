@@ -115,7 +115,7 @@ fn a_lint_that_conversations_keep_leaving_is_told_as_left_and_a_single_leftover_
     for id in ["b", "c"] {
         reflect(&repo, &[&fails(id, LINT_FAILS).save(&repo)]);
     }
-    repo.yoke(["brief"]).success().says("no-print").says("often left unfixed [2 conversations]");
+    repo.yoke(["brief"]).success().says("no-print").says("unfixed in src/app.js [2 conversations]");
 }
 
 #[test]
@@ -285,5 +285,19 @@ fn a_lint_that_was_made_once_in_many_conversations_is_only_named() {
         reflect(&repo, &[&prints_and_mends(conversation(&repo, &number.to_string())).save(&repo)]);
     }
     repo.yoke(["brief"]).success().says("Also seen: no-eval");
+    assert_eq!(linted::lessons(&repo).len(), 1);
+}
+
+#[test]
+fn a_lint_whose_name_was_cut_off_is_not_told_twice() {
+    let repo = linted::project();
+    for (id, ending) in
+        [("a", "'x' [no-global]"), ("b", "'x' [no-global]"), ("c", "'y'"), ("d", "'y'")]
+    {
+        let output = format!("src/app.js:2:1: error: unexpected use of the global {ending}");
+        let chat =
+            conversation(&repo, id).call("Bash", json!({"command": "./lint.sh"}), &output, true);
+        reflect(&repo, &[&chat.save(&repo)]);
+    }
     assert_eq!(linted::lessons(&repo).len(), 1);
 }
