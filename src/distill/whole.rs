@@ -84,10 +84,12 @@ pub fn completed(
 fn has_another_half(hunk: &Hunk, repair: &Repair) -> bool {
     let (lost, gained) = names_changed_by(hunk);
     let is_half = |other: &Hunk| {
+        if other.path() != hunk.path() || other.kind == hunk.kind {
+            return false;
+        }
         let added = edit::lines(&other.added);
-        let is_small = added.len() <= MOST_LINES_OF_ONE_EDIT;
-        let defines = added.iter().any(|line| definition(line, &gained).is_some());
-        if other.path() != hunk.path() || other.kind == hunk.kind || !is_small || defines {
+        let defines = |line: &String| definition(line, &gained).is_some();
+        if added.len() > MOST_LINES_OF_ONE_EDIT || added.iter().any(defines) {
             return false;
         }
         let (other_lost, other_gained) = names_changed_by(other);

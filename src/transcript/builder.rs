@@ -207,8 +207,11 @@ impl Builder {
             self.step(0, WorkStep::OtherWork);
         }
         // A pipe or a script may hide that a setup failed.
-        let complains = regex!(r"(?m)^\W*(?:npm )?(?:error|ERROR|ERR|E:|fatal|Exit code [1-9])");
-        if is_ok && !action.setups.is_empty() && !complains.is_match(&output) {
+        let complains = || {
+            regex!(r"(?m)^\W*(?:npm )?(?:error|ERROR|ERR|E:|fatal|Exit code [1-9])")
+                .is_match(&output)
+        };
+        if is_ok && !action.setups.is_empty() && !complains() {
             for setup in action.setups {
                 self.step(setup.len(), WorkStep::Setup(setup));
             }

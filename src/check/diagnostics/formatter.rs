@@ -19,12 +19,14 @@ const FORMATTERS: &[(&str, &str)] = &[
 ];
 
 pub fn read(line: &str, rest: &[&str], suspects: &mut Suspects) -> Option<usize> {
-    let (path, command) = announced(line, rest).or_else(|| listed(line, rest, suspects))?;
+    let (path, mut command) = announced(line, rest).or_else(|| listed(line, rest, suspects))?;
     let place = suspects.tracked.place(path, "0");
     // Another toolchain formats otherwise.
-    let with_toolchain = regex!(r"cargo \+[\w.-]+ fmt").find(suspects.command);
-    let command =
-        with_toolchain.filter(|_| command == "cargo fmt").map_or(command, |own| own.as_str());
+    if command == "cargo fmt"
+        && let Some(with_toolchain) = regex!(r"cargo \+[\w.-]+ fmt").find(suspects.command)
+    {
+        command = with_toolchain.as_str();
+    }
     suspects.add(Weight::Error, unformatted(line, place, command));
     let is_detail = regex!(r"^(?:[ +@-]|\d+ +[|+-]|$)");
     Some(until(rest, |line| !is_detail.is_match(line) || line.starts_with("--- FAIL")).len())

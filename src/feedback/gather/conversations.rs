@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::guess::telling_agents;
 use crate::distill::conversations::by_error;
 use crate::evidence::{CommandError, ErrorClass, Layer, Observation, Record, Remedy, Severity};
 use crate::feedback::proposal::ADD_LESSON;
@@ -53,18 +54,14 @@ pub fn sightings(records: &[Record<CommandError>], of_checks: &[Sighting]) -> Ve
 /// No commit holds the mistake, so only a rule can be its test.
 fn guess(error: &CommandError, lesson: &str) -> Remedy {
     let CommandError { command, key, paths, .. } = error;
-    Remedy {
+    let cause = Remedy {
         root_layer: Some(Layer::Instruction),
         causal_hypothesis: Some(format!(
             "`{command}` catches this only once it is written, and nothing kept its writers from it"
         )),
         affected: paths.iter().map(ToString::to_string).collect(),
-        change: Some(format!("{ADD_LESSON}{lesson}")),
-        expected_effect: Some(format!("`{command}` no longer reports {key} on new work")),
-        blast_radius: Some(
-            "The agents that read those instructions; no code or check changes".into(),
-        ),
-        compatibility_risk: Some("None: it adds advice and changes no interface".into()),
         ..Remedy::default()
-    }
+    };
+    let effect = format!("`{command}` no longer reports {key} on new work");
+    telling_agents(cause, format!("{ADD_LESSON}{lesson}"), effect)
 }

@@ -124,6 +124,7 @@ impl Fault<'_> {
                 format!("Describe this error in the agents' instructions, with its fix in {fixed}")
             }
         };
+        let effect = format!("The check {sensor} no longer {fails} on new work");
         let case = RegressionCase {
             failing: self.run.commit,
             fixed: fix.commit,
@@ -131,19 +132,26 @@ impl Fault<'_> {
             error_class: self.class(),
         };
         Remedy {
-            change: Some(change),
-            expected_effect: Some(format!("The check {sensor} no longer {fails} on new work")),
-            blast_radius: Some(
-                "The agents that read those instructions; no code or check changes".into(),
-            ),
-            compatibility_risk: Some("None: it adds advice and changes no interface".into()),
             regression_test: Some(RegressionTest {
                 id: sensor.clone(),
                 assertion: format!("{fails} on {failing} and passes on {fixed}"),
                 case: Some(case),
             }),
-            ..cause
+            ..telling_agents(cause, change, effect)
         }
+    }
+}
+
+/// The remedy for this `cause` whose `change` only adds to the agents' instructions.
+pub fn telling_agents(cause: Remedy, change: String, effect: String) -> Remedy {
+    Remedy {
+        change: Some(change),
+        expected_effect: Some(effect),
+        blast_radius: Some(
+            "The agents that read those instructions; no code or check changes".into(),
+        ),
+        compatibility_risk: Some("None: it adds advice and changes no interface".into()),
+        ..cause
     }
 }
 

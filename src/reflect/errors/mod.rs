@@ -34,14 +34,15 @@ pub fn record(repo: &Repo, transcript: &Transcript, dry_run: bool) -> Result<usi
     if dry_run {
         return Ok(count);
     }
-    let mut news: Vec<_> = errors.into_iter().map(|error| (error, Some(&transcript.id))).collect();
+    let mut news = Vec::new();
     let passes = std::cell::LazyCell::new(|| obstacles::Passes::of(&steps));
     let open =
         known.values().filter(|error| error.class == ErrorClass::Obstacle && !error.is_mended);
     for earlier in open.filter(|obstacle| passes.end(obstacle)) {
         let mended = CommandError { is_mended: true, ..earlier.data.clone() };
-        news.insert(0, (mended, earlier.context.as_ref()));
+        news.push((mended, earlier.context.as_ref()));
     }
+    news.extend(errors.into_iter().map(|error| (error, Some(&transcript.id))));
     let mut batch = Batch::default();
     for (error, conversation) in news {
         let mut record = evidence.record(head, error);

@@ -47,10 +47,10 @@ pub fn way_round(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -
     let Step::Check(next) = later.first()? else { return None };
     let ([blocked], [passed]) = (&failed.run.checks[..], &next.run.checks[..]) else { return None };
     let work = blocked.split(' ').rfind(|word| !word.starts_with('-'))?;
-    // `.` and `test` are the work of any number of tools.
     let missing = error.key.rsplit(' ').next()?;
     let shares_a_tool =
         blocked.split(' ').any(|word| Tool::named(word).is_some() && passed.contains(word));
+    // The last word is not enough: `.` and `test` are the work of any number of tools.
     let is_same_work =
         passed.split(' ').any(|word| word == work) && (passed.contains(missing) || shares_a_tool);
     let is_other_program = blocked.split(' ').next() != passed.split(' ').next();
@@ -72,8 +72,7 @@ impl Passes {
                 && let Some(time) = check.run.time
                 && check.has_passed()
             {
-                let names = check.run.checks.iter().filter_map(|check| name_of_check(check));
-                passes.extend(names.map(|name| (name, time)));
+                passes.extend(check.names().map(|name| (name, time)));
             }
         }
         Self(passes)

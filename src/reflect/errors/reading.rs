@@ -32,9 +32,12 @@ impl ReadRun<'_> {
         checks.iter().all(|check| self.run.checks.iter().any(|other| other == check))
     }
 
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.run.checks.iter().filter_map(|check| name_of_check(check))
+    }
+
     pub fn runs_the_like_of(&self, checks: &[&str]) -> bool {
-        let names: Vec<_> =
-            self.run.checks.iter().filter_map(|check| name_of_check(check)).collect();
+        let names: Vec<_> = self.names().collect();
         checks.iter().all(|check| name_of_check(check).is_some_and(|name| names.contains(&name)))
     }
 

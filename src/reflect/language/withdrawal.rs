@@ -55,17 +55,15 @@ fn contradicts(said: &str, order: &str) -> bool {
     forbids_it
         || is_mostly_in(&old.unwanted, &new.wanted) && new.unwanted.shared_with(&old.unwanted) == 0
         || chooses_another(said, order)
-        || chooses_the_rival(said, order)
+        || chooses_the_rival(&new.wanted, &old.wanted)
 }
 
 /// "Prefer double quotes", after "prefer single quotes".
-fn chooses_the_rival(said: &str, order: &str) -> bool {
-    let wanted = |sentence: &str| Some(Stance::of(sentence)?.wanted);
-    let (Some(new), Some(old)) = (wanted(said), wanted(order)) else { return false };
+fn chooses_the_rival(new: &Words, old: &Words) -> bool {
     let only_in = |words: &Words, other: &Words| -> Words {
         words.iter().filter(|&word| !other.has(word)).collect()
     };
-    let (gained, lost) = (only_in(&new, &old), only_in(&old, &new));
+    let (gained, lost) = (only_in(new, old), only_in(old, new));
     gained.len() == 1 && lost.len() == 1 && has_rivals(&gained, &lost)
 }
 
