@@ -44,23 +44,27 @@ pub fn within(limit: Duration, baseline: &Baseline, conversation: &str) -> Judge
     let (sender, receiver) = mpsc::channel();
     let (baseline, conversation) = (baseline.clone(), conversation.to_owned());
     let work = move || {
-        let reviewed =
-            review(&baseline, &conversation, &|read| drop(sender.send(Step::Read(read))));
-        drop(sender.send(Step::Done(reviewed)));
+        let report = |step| drop(sender.send(step));
+        if let Err(error) = review(&baseline, &conversation, &report) {
+            report(Step::Failed(error));
+        }
     };
     // If it cannot start, its sender is dropped.
     drop(std::thread::Builder::new().stack_size(8 << 20).spawn(work));
     let (deadline, mut read) = (Instant::now() + limit, Review::default());
+    let next_step = || receiver.recv_timeout(deadline.saturating_duration_since(Instant::now()));
     loop {
-        let obstacle = match receiver
-            .recv_timeout(deadline.saturating_duration_since(Instant::now()))
-        {
+        let obstacle = match next_step() {
             Ok(Step::Read(review)) => {
                 read = review;
                 continue;
             }
-            Ok(Step::Done(Ok(judgement))) => return judgement,
-            Ok(Step::Done(Err(error))) => text::tidy(&format!("{error:#}"), 300),
+            Ok(Step::Judged(judgement)) => {
+                // Lessons are drafted in the time that is left. The judgement stands without them.
+                drop(next_step());
+                return judgement;
+            }
+            Ok(Step::Failed(error)) => text::tidy(&format!("{error:#}"), 300),
             Err(RecvTimeoutError::Disconnected) => "git-yoke crashed".into(),
             Err(RecvTimeoutError::Timeout) => {
                 let obstacle = format!(
@@ -76,26 +80,30 @@ pub fn within(limit: Duration, baseline: &Baseline, conversation: &str) -> Judge
 
 enum Step {
     Read(Review),
-    Done(Result<Judgement>),
+    Judged(Judgement),
+    Failed(anyhow::Error),
 }
 
-fn review(baseline: &Baseline, conversation: &str, on_read: &dyn Fn(Review)) -> Result<Judgement> {
+fn review(baseline: &Baseline, conversation: &str, report: &dyn Fn(Step)) -> Result<()> {
     let repo = Repo::discover()?;
     if let Some(operation) = repo.operation_in_progress() {
         let obstacle = format!("a `git {operation}` is under way");
-        return Ok(Judgement::of(Review::default(), Some(obstacle)));
+        report(Step::Judged(Judgement::of(Review::default(), Some(obstacle))));
+        return Ok(());
     }
     let scratch = cache::open_scratch(&repo)?;
     let now = snapshot::uncommitted_work(&scratch)?;
     let range = Range { base: baseline.base_for(&scratch, now)?, tip: now };
     let Some(work) = WorkReview::read(&repo, &scratch, range, conversation)? else {
-        return Ok(Judgement::default());
+        report(Step::Judged(Judgement::default()));
+        return Ok(());
     };
-    on_read(work.reading.clone());
+    report(Step::Read(work.reading.clone()));
     let (review, obstacles) = work.run()?;
-    // A lesson that cannot be drafted now is drafted after the next check, and must not cost the answer.
+    report(Step::Judged(Judgement::of(review, obstacles.into_iter().next())));
+    // A lesson that cannot be drafted now is drafted after the next check.
     if repo.head().is_ok() {
         drop(consolidate::draft_lessons(&repo, &Evidence::open_for_an_answer(&repo)));
     }
-    Ok(Judgement::of(review, obstacles.into_iter().next()))
+    Ok(())
 }
