@@ -5,12 +5,20 @@ use crate::text::{self, regex};
 
 const LONGEST_KEY: usize = 60;
 const LONGEST_TITLE: usize = 110;
+/// A linter often says what to do only at the end of its message.
+const LONGEST_LINT_TITLE: usize = 160;
 const LONGEST_MESSAGE: usize = 240;
 
 /// An error that its tool knows by a code or a rule's name.
 pub fn coded(class: ErrorClass, code: &str, message: &str) -> Diagnostic {
     // Its message only spells out the white space to change.
-    let gist = if code == "prettier/prettier" { "unformatted code".into() } else { gist(message) };
+    let gist = if code == "prettier/prettier" {
+        "unformatted code".into()
+    } else if class == ErrorClass::Lint {
+        gist(message, LONGEST_LINT_TITLE)
+    } else {
+        gist(message, LONGEST_TITLE)
+    };
     let is_number = regex!(r"^(?:[A-Z]+|xUnit)\d+$").is_match(code);
     let title = if is_number || gist.is_empty() {
         format!("{code} {gist}")
@@ -31,7 +39,7 @@ pub fn coded(class: ErrorClass, code: &str, message: &str) -> Diagnostic {
 /// An error that is known only by its words.
 pub fn uncoded(class: ErrorClass, message: &str) -> Diagnostic {
     let class = if is_slip(message) { ErrorClass::Slip } else { class };
-    new(class, &constant_part(message), &gist(message), message)
+    new(class, &constant_part(message), &gist(message, LONGEST_TITLE), message)
 }
 
 /// `kind` is the exception's type, such as `KeyError` or `panic`.
@@ -47,7 +55,7 @@ pub fn exception(kind: &str, message: &str) -> Diagnostic {
     new(
         if is_slip { ErrorClass::Slip } else { ErrorClass::Exception },
         &format!("{name} {}", constant_part(&general)),
-        &format!("{name} {}", gist(message)),
+        &format!("{name} {}", gist(message, LONGEST_TITLE)),
         &if message.is_empty() { kind.to_owned() } else { format!("{kind}: {message}") },
     )
 }
@@ -108,11 +116,11 @@ fn bounded(text: &str) -> String {
 }
 
 /// The message less what differs from run to run, short enough to name a lesson.
-fn gist(message: &str) -> String {
+fn gist(message: &str, longest: usize) -> String {
     let passing = regex!(
         r"(?x) \ ?(?:at\ )?\b0x[0-9a-fA-F]{5,} | \[Errno\ -?\d+\] | \ \{aka\ [^}]*\} | \(?https?://\S+
         | \[?\b(?:\d{4}-\d\d-\d\d[T\ ])?\d\d:\d\d:\d\d[\d.,]*Z?\]? | \ \(?(?:in\ |after\ )?\d+\.\d+\ ?m?s\b\)?
-        | \ \(\d+\ ?m?s\) | \ \(pid\ \d+\) | \ \[Context:\ .* | \ \[\S+proj\]$"
+        | \ \(\d+\ ?m?s\) | \ \(pid\ \d+\) | \ \[Context:\ .* | \ \[\S+proj\]$ | ^\d+-\d+\ "
     );
     let message = passing.replace_all(message, "");
     let message = regex!(r#"/(?:tmp|var/folders)/[^\s'"`]*"#).replace_all(&message, "…");
@@ -120,7 +128,7 @@ fn gist(message: &str) -> String {
     let message = text::one_line(&message.replace(['‘', '’'], "`"));
     let first_sentence = regex!(r"^(.{20,}?[^.\s]{2})\. [A-Z]").captures(&message);
     let message = first_sentence.as_ref().map_or(&message[..], |found| &found[1]);
-    text::shorten(message.trim_end_matches(['.', ':', '!']), LONGEST_TITLE).into_owned()
+    text::shorten(message.trim_end_matches(['.', ':', '!']), longest).into_owned()
 }
 
 /// The words that every report of this error shares: no quoted text, path or number.

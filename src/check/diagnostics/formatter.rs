@@ -9,12 +9,12 @@ use crate::text::regex;
 /// A word in the check's command, and the command that formats.
 const FORMATTERS: &[(&str, &str)] = &[
     ("ruff", "ruff format"),
-    ("black", "black ."),
-    ("prettier", "prettier --write ."),
-    ("gofumpt", "gofumpt -w ."),
-    ("goimports", "goimports -w ."),
-    ("gofmt", "gofmt -w ."),
-    ("shfmt", "shfmt -w ."),
+    ("black", "black"),
+    ("prettier", "prettier --write"),
+    ("gofumpt", "gofumpt -w"),
+    ("goimports", "goimports -w"),
+    ("gofmt", "gofmt -w"),
+    ("shfmt", "shfmt -w"),
     ("terraform fmt", "terraform fmt"),
 ];
 
@@ -35,7 +35,12 @@ pub fn read(line: &str, rest: &[&str], suspects: &mut Suspects) -> Option<usize>
 /// `command` is the one that formats.
 pub fn unformatted(line: &str, place: Option<Place>, command: &str) -> Diagnostic {
     let error = describe::new(ErrorClass::Format, "formatting", "unformatted code", line);
-    let advice = format!("run `{command}` before committing");
+    let mut advice = format!("run `{command}` before committing");
+    // The check may leave files out, which a run over the whole tree would rewrite. `cargo fmt`
+    // takes no files.
+    if !command.starts_with("cargo ") {
+        advice += ", on the files that you changed";
+    }
     describe::complete(error, place, [&advice[..]])
 }
 
@@ -57,10 +62,10 @@ fn announced<'a>(line: &'a str, rest: &[&'a str]) -> Option<(&'a str, &'static s
         ("rustfmt", "cargo fmt"),
         ("ruff", "ruff format"),
         ("ruff_line", "ruff format"),
-        ("black", "black ."),
-        ("prettier", "prettier --write ."),
-        ("gofmt", "gofmt -w ."),
-        ("isort", "isort ."),
+        ("black", "black"),
+        ("prettier", "prettier --write"),
+        ("gofmt", "gofmt -w"),
+        ("isort", "isort"),
         ("clang", "clang-format -i"),
     ];
     commands.into_iter().find_map(|(tool, command)| Some((found.name(tool)?.as_str(), command)))
@@ -83,6 +88,6 @@ fn listed<'a>(
     suspects.tracked.file(path)?;
     let named = FORMATTERS.iter().find(|(word, _)| suspects.command.contains(word));
     let command =
-        named.map(|(_, command)| *command).or(line.ends_with(".go").then_some("gofmt -w ."));
+        named.map(|(_, command)| *command).or(line.ends_with(".go").then_some("gofmt -w"));
     Some((path, command?))
 }

@@ -28,11 +28,22 @@ fn biome(line: &str, rest: &[&str], suspects: &mut Suspects) -> Option<usize> {
         "parse" => describe::complete(describe::uncoded(ErrorClass::Slip, message), place, []),
         rule => {
             let advice = body.iter().filter_map(|line| Some(line.split_once(" Safe fix: ")?.1));
-            describe::complete(describe::coded(ErrorClass::Lint, rule, message), place, advice)
+            let error = describe::coded(ErrorClass::Lint, rule, &with_its_list(message, body));
+            describe::complete(error, place, advice)
         }
     };
     suspects.add(weight, error);
     Some(body.len())
+}
+
+/// A message that ends in a colon goes on in the lines under it.
+fn with_its_list(message: &str, body: &[&str]) -> String {
+    let mut parts = vec![message];
+    if message.ends_with(':') {
+        let under = body.iter().skip_while(|line| !line.ends_with(message)).skip(1);
+        parts.extend(under.map(|line| line.trim()).take_while(|line| !line.is_empty()));
+    }
+    parts.join(" ")
 }
 
 /// The rule and the message, and under them the place.

@@ -201,16 +201,37 @@ fn structured_forms_read_like_text() {
 }
 
 #[test]
-fn every_formatter_is_one_error_with_its_command() {
+fn every_formatter_is_one_error_and_its_advice_rewrites_no_other_files() {
+    let on_changes =
+        |command| format!("run `{command}` before committing, on the files that you changed");
     for (command, output, advice) in [
-        ("make", "Diff in /ci/repo/core/src/lib.rs:1:\n-a\n+b", "cargo fmt"),
-        ("make", "would reformat a.py", "black ."),
-        ("make", "[warn] a.js\n[warn] Code style issues found", "prettier --write ."),
-        ("gofmt -l .", "x/same.go", "gofmt -w ."),
+        (
+            "make",
+            "Diff in /ci/repo/core/src/lib.rs:1:\n-a\n+b",
+            "run `cargo fmt` before committing".into(),
+        ),
+        ("make", "would reformat a.py", on_changes("black")),
+        ("make", "[warn] a.js\n[warn] Code style issues found", on_changes("prettier --write")),
+        ("gofmt -l .", "x/same.go", on_changes("gofmt -w")),
     ] {
         let errors = diagnose(command, output, &[]);
         assert_eq!((errors.len(), &errors[0].key[..]), (1, "formatting"));
-        assert_eq!(errors[0].help, Some(format!("run `{advice}` before committing")));
+        assert_eq!(errors[0].help, Some(advice));
+    }
+}
+
+#[test]
+fn a_lint_keeps_the_end_of_its_message_and_loses_its_line_numbers() {
+    let long = "Function name: handleStopOfTheCart, Cyclomatic Complexity: 30, Halstead Volume: 5494.14, Maintainability Index: 19";
+    for (output, title) in [
+        (format!("x/same.go:4:1: {long} (maintidx)"), format!("{long} (maintidx)")),
+        ("x/same.go:9: 9-15 lines are duplicate of `a.go:19-25` (dupl)".into(), "lines are duplicate of `a.go` (dupl)".into()),
+        (
+            "a.js:3:1 lint/a11y/useTag ━━━━\n\n  × Use these elements:\n    <button>\n  \n  > 3 │ a\n".into(),
+            "Use these elements: <button> (lint/a11y/useTag)".into(),
+        ),
+    ] {
+        assert_eq!(diagnose("make lint", &output, &[])[0].title, title);
     }
 }
 
