@@ -9,14 +9,10 @@ use crate::lesson::LessonId;
 use crate::sensor::Section;
 use crate::text;
 
-/// Among so many conversations that met errors, a lint that was made only once is rare.
-const ENOUGH_TO_TELL_WHAT_IS_RARE: usize = 8;
-
 /// Adds what conversations met to the lessons of the same errors, and returns lessons for the rest.
 /// `records` are oldest first.
 pub fn merge(lessons: &mut [Lesson], records: &[Record<CommandError>]) -> Vec<Lesson> {
     let conversations: HashSet<_> = records.iter().map(|record| &record.context).collect();
-    let can_tell_what_is_rare = conversations.len() >= ENOUGH_TO_TELL_WHAT_IS_RARE;
     let mut new = Vec::new();
     for reports in by_error(records) {
         let mut is_known = false;
@@ -27,7 +23,7 @@ pub fn merge(lessons: &mut [Lesson], records: &[Record<CommandError>]) -> Vec<Le
             }
         }
         if !is_known {
-            let is_only_named = can_tell_what_is_rare && reports.was_made_once();
+            let is_only_named = reports.is_rare(conversations.len());
             new.extend(lesson_of(&reports).map(|lesson| Lesson { is_only_named, ..lesson }));
         }
     }
@@ -36,12 +32,8 @@ pub fn merge(lessons: &mut [Lesson], records: &[Record<CommandError>]) -> Vec<Le
 
 fn add_to<'a>(lesson: &mut Lesson, events: impl Iterator<Item = &'a Record<CommandError>>) {
     for event in events {
-        // A hook or `git yoke check` may have seen the same failure.
-        let is_same = |(context, time): &&(Option<String>, jiff::Timestamp)| match context {
-            Some(_) => *context == event.context,
-            None => (event.at..=event.until).contains(time),
-        };
-        if !lesson.sightings.iter().any(|sighting| is_same(&sighting)) {
+        let mut sightings = lesson.sightings.iter();
+        if !sightings.any(|(context, time)| event.was_also_seen(context.as_deref(), *time)) {
             lesson.conversations += 1;
             lesson.seen += 1;
             lesson.came_back +=

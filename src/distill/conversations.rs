@@ -14,6 +14,8 @@ use crate::text::regex;
 const ALIKE_WITH_NO_FIX: usize = 3;
 /// A title of so many bytes says what is wrong.
 const WHOLE_ENOUGH: usize = 50;
+const A_FEW_CONVERSATIONS: usize = 3;
+const MANY_CONVERSATIONS: usize = 8;
 const CURE_ENDS: &str = " first";
 
 /// One error, with a record for each conversation that met it, oldest first.
@@ -77,15 +79,27 @@ impl<'a> Reports<'a> {
         Some(Self { events, best })
     }
 
+    /// Whether it is a lint too rare for a line of its own, among so many `conversations` that met errors.
+    pub fn is_rare(&self, conversations: usize) -> bool {
+        let best = self.best;
+        if best.class != ErrorClass::Lint || self.is_tolerated() {
+            return false;
+        }
+        // With no fix to show, its name says as much as its message.
+        if self.was_made_once() && best.fix.is_none() {
+            return conversations >= A_FEW_CONVERSATIONS;
+        }
+        // Any edit can leave something unused.
+        let is_a_leftover = is_about_unused_code(best) && self.events.len() <= 2;
+        (self.was_made_once() || is_a_leftover) && conversations >= MANY_CONVERSATIONS
+    }
+
     /// Whether it is one slip, which several conversations may have come across before it was mended.
-    pub fn was_made_once(&self) -> bool {
+    fn was_made_once(&self) -> bool {
         let best = self.best;
         let is_the_same =
             |event: &CommandError| event.title == best.title && event.paths == best.paths;
-        best.class == ErrorClass::Lint
-            && self.count(is_the_same) == self.events.len()
-            && self.count(|event| event.is_mended) <= 1
-            && !self.is_tolerated()
+        self.count(is_the_same) == self.events.len() && self.count(|event| event.is_mended) <= 1
     }
 
     /// A command that is known to report it.
@@ -122,6 +136,7 @@ impl<'a> Reports<'a> {
             best.help.as_ref().filter(|_| !is_mended)
         };
         let mut words = if has_message(best) { best.title.clone() } else { best.key.clone() };
+        let has_other_titles = self.count(|event| event.title != best.title) > 0;
         if self.events.iter().any(|event| event.key != best.key) {
             words = format!(
                 "various things are missing, such as {}",
@@ -129,6 +144,9 @@ impl<'a> Reports<'a> {
             );
         } else if self.events.iter().any(|event| rule_within(event) != rule_within(best)) {
             words = format!("various rules of {}, such as {words}", best.key);
+        } else if is_about_unused_code(best) && has_other_titles && !self.is_tolerated() {
+            // The name is one conversation's, and may be in use by now.
+            words = format!("leave no unused code. One case was {words}");
         }
         if !words.contains(&best.key) && has_code(best) {
             words += &format!(" ({})", best.key);
@@ -200,6 +218,11 @@ fn is_of_strict_settings(key: &str) -> bool {
           | explicit-override | TS(?:1484|2375|2379|4111|4114|6133|6192|6196) )$"
     )
     .is_match(key)
+}
+
+fn is_about_unused_code(error: &CommandError) -> bool {
+    regex!(r"(?i)\bunused\b|never (?:used|read|constructed)").is_match(&error.title)
+        && !regex!(r"directive|Redefinition").is_match(&error.title)
 }
 
 /// One of golangci-lint's linters may have many rules, and begins a message with the one that failed.

@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{ErrorClass, Kind};
+use super::{ErrorClass, Kind, Record};
 use crate::git::RepoPath;
 
 /// The first time that one conversation, the record's context, met one error. It is always private.
@@ -37,6 +37,18 @@ impl CommandError {
     pub const WINDOW: usize = 2000;
     /// The `command` where any of several could have reported the error.
     pub const SOME_CHECK: &str = "check";
+}
+
+impl Record<CommandError> {
+    /// Whether a hook or `git yoke check` that met this error, in that context and at that time,
+    /// saw the same failure.
+    pub fn was_also_seen(&self, context: Option<&str>, time: Timestamp) -> bool {
+        if context.is_some() {
+            context == self.context.as_deref()
+        } else {
+            (self.at..=self.until).contains(&time)
+        }
+    }
 }
 
 impl Kind for CommandError {

@@ -147,6 +147,13 @@ impl Context {
         }
     }
 
+    pub fn known(&self) -> Option<&str> {
+        match self {
+            Self::Known(name) => Some(name),
+            Self::Unknown { .. } => None,
+        }
+    }
+
     /// How many of these are surely different. Work on no known branch may be the same author's
     /// work on any other.
     pub fn count<'a>(contexts: impl IntoIterator<Item = &'a Self>) -> usize {

@@ -149,9 +149,10 @@ pub fn run_on(
     }
     let (memory, withdrawn) = without_withdrawn(&mut conversation, dry_run)?;
     let (mut sort, rules_after) = sort::decide(&conversation, saved.sorted.as_ref());
-    sort.forget_as_orders(&saved::declined(repo));
+    let declined = saved::declined(repo);
+    sort.forget_as_orders(&declined);
     saved.wishes = offers::wishes(&conversation.turns);
-    let mut offered = offers_of(&saved.wishes, &sort, &memory, repo, &saved_path)?;
+    let mut offered = offers_of(&saved.wishes, &sort, &memory, declined, repo, &saved_path)?;
     sort::add_chosen(&mut sort, &conversation.turns, remember, &offered)?;
     // Of a line that holds an offer, only the offer's words are meant.
     let is_chosen = |item: &QuotedItem| {
@@ -214,6 +215,7 @@ fn offers_of(
     wishes: &[offers::Wish],
     sort: &item::Sort,
     memory: &MemoryFolder,
+    declined: Vec<String>,
     repo: Option<&Repo>,
     own_path: &Path,
 ) -> Result<Vec<Offer>> {
@@ -223,7 +225,7 @@ fn offers_of(
         let others = saved::recent(repo)?.filter(|(path, _)| path != own_path);
         earlier.extend(others.map(|(_, other)| other.wishes));
     }
-    let mut known = saved::declined(repo);
+    let mut known = declined;
     known.extend(memory.orders().into_iter().map(|kept| kept.order));
     let is_known = |quote: &str| {
         memory.states(quote)

@@ -91,7 +91,9 @@ pub fn setups_in(command: &str) -> Vec<String> {
     if command.len() > LONGEST_COMMAND {
         return Vec::new();
     }
-    setup.captures_iter(command).map(|found| found[1].to_owned()).collect()
+    let only_asks = regex!(r" (?:--list|--help|-h|--dry-run)(?: |$)");
+    let commands = setup.captures_iter(command).map(|found| found[1].to_owned());
+    commands.filter(|command| !only_asks.is_match(command)).collect()
 }
 
 /// The folder that the command first goes to.
@@ -170,6 +172,7 @@ mod tests {
             ("uv sync\nuv run pytest", &["uv sync"]),
             ("export PATH=$PATH:/opt/go/bin; go vet", &["export PATH=$PATH:/opt/go/bin"]),
             ("echo npm install", &[]),
+            ("cargo install --list | grep deny", &[]),
             ("npm info left-pad", &[]),
         ] {
             assert_eq!(setups_in(command), setups, "{command}");

@@ -31,11 +31,7 @@ pub fn sightings(records: &[Record<CommandError>], of_checks: &[Sighting]) -> Ve
             in_gate.first().map_or(format!("lint {}", best.key), |seen| seen.pattern.clone());
         for event in &reports.events {
             let context = Context::new(event.context.as_deref(), "", None);
-            let is_same_event = |seen: &&Sighting| match seen.context {
-                Context::Known(_) => seen.context == context,
-                Context::Unknown { .. } => (event.at..=event.until).contains(&seen.time),
-            };
-            if in_gate.iter().any(is_same_event) {
+            if in_gate.iter().any(|seen| event.was_also_seen(seen.context.known(), seen.time)) {
                 continue;
             }
             let evidence = format!("`{}`: {}", event.command, event.title);

@@ -131,14 +131,28 @@ pub fn is_plain_edit_of(line: u32, error: &Diagnostic, hunks: &[Hunk]) -> bool {
             && (error.message.contains("instead") || has_other_edits && !is_in_the_way);
     // A bracket or a tag that only opens says nothing without the lines that follow it.
     let is_a_fragment = regex!(r"^\s*(?:\W*|<\w+\s*)$").is_match(&old.to_str_lossy());
+    let is_comment = |code: &[u8]| regex!(r"^\s*(?://|#|/\*)").is_match(&code.to_str_lossy());
+    let is_commented_out = is_comment(new) && !is_comment(old) && new.lines().count() == 1;
     is_small
         && !is_a_fragment
         && !shows_half
+        && !hunks.iter().any(|hunk| hunk.path() == hunks[at].path() && renames_an_open_tag(hunk))
+        && !is_commented_out
         && !distill::suppression().is_match(&new.to_str_lossy())
         && !is_edited_again
         && !only_moves
         && !adds_more_of_it
         && !callee_changes_too(hunks, at)
+}
+
+/// Whether an element becomes another, whose closing tag and children are on other lines.
+fn renames_an_open_tag(hunk: &Hunk) -> bool {
+    let (old, new) = (&*hunk.removed.to_str_lossy(), &*hunk.added.to_str_lossy());
+    let tag = regex!(r"(?:^|[\s(>])<([A-Za-z][\w.-]*)");
+    let [Some(before), Some(after)] = [old, new].map(|code| tag.captures(code)) else {
+        return false;
+    };
+    before[1] != after[1] && !old.contains("</") && !old.contains("/>")
 }
 
 /// Whether another hunk changes the first line of a function that the hunk `at` calls, and so

@@ -66,22 +66,30 @@ pub fn of(
 /// The place among the `later` steps where the error's check passes.
 fn next_pass(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -> Option<usize> {
     let checks = checks_for(error, failed.run);
+    let is_obstacle = error.class == ErrorClass::Obstacle;
     // What was missing is there once the command runs at all, on whichever files.
     let reruns = |next: &ReadRun<'_>| {
-        next.reruns(&checks)
-            || error.class == ErrorClass::Obstacle && next.runs_the_like_of(&checks)
+        let is_same = next.reruns(&checks) || is_obstacle && next.runs_the_like_of(&checks);
+        is_same && next.is_in_folder_of(failed)
     };
+    // After an install, agents often go through the package manager, from the root.
+    let reruns_after = |setup: &str, next: &ReadRun<'_>| {
+        let is_same = next.runs_the_like_of(&checks) || next.launches(&checks, setup);
+        is_obstacle && is_same && (next.is_in_folder_of(failed) || next.is_above(failed))
+    };
+    let mut last_setup = None;
     for (at, step) in later.iter().take(REACH).enumerate() {
         match step {
             Step::OtherWork => return None,
+            Step::Setup(command) => last_setup = Some(*command),
             // The edits so far did not mend it. That later report has the ones that did.
             Step::Check(next) if next.errors.iter().any(|other| is_same(error, other)) => {
                 return None;
             }
-            Step::Check(next)
-                if reruns(next) && next.is_in_folder_of(failed) && next.has_passed() =>
-            {
-                return Some(at);
+            Step::Check(next) if next.has_passed() => {
+                if reruns(next) || last_setup.is_some_and(|setup| reruns_after(setup, next)) {
+                    return Some(at);
+                }
             }
             _ => {}
         }

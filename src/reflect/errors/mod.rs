@@ -1,6 +1,7 @@
 //! The errors of the checks that the agent ran by itself, kept as private evidence for `brief`.
 
 mod edits;
+mod hindsight;
 mod mending;
 mod obstacles;
 mod reading;
@@ -16,18 +17,19 @@ use crate::evidence::{Batch, CommandError, Diagnostic, ErrorClass, Evidence};
 use crate::git::Repo;
 use crate::text;
 use crate::transcript::{CheckRun, Transcript, WorkStep, name_of_check, redact};
+use hindsight::Hindsight;
 use mending::Mending;
 use reading::{ReadRun, Step, checks_for, read};
 
 /// Records what is not recorded yet, and returns how many errors that is.
 pub fn record(repo: &Repo, transcript: &Transcript, dry_run: bool) -> Result<usize> {
     let steps = steps_of(transcript);
-    let has_checks = steps.iter().any(|step| matches!(step, Step::Check(_)));
-    let (Ok(head), true) = (repo.head(), has_checks) else { return Ok(0) };
+    let (Ok(head), false) = (repo.head(), steps.is_empty()) else { return Ok(0) };
     let evidence = Evidence::open(repo);
     let known = evidence.recent::<CommandError>(CommandError::WINDOW)?;
     let known: HashMap<_, _> = known.iter().map(|record| (&record.event, record)).collect();
-    let mut errors = of(&steps, transcript.ended.unwrap_or_else(Timestamp::now));
+    let ended = transcript.ended.unwrap_or_else(Timestamp::now);
+    let mut errors = of(&steps, ended);
     errors.retain(|error| known.get(&error.event).is_none_or(|earlier| says_more(error, earlier)));
     let count = errors.len();
     // Making a record gives the clone its id, which is a write.
@@ -35,12 +37,9 @@ pub fn record(repo: &Repo, transcript: &Transcript, dry_run: bool) -> Result<usi
         return Ok(count);
     }
     let mut news = Vec::new();
-    let passes = std::cell::LazyCell::new(|| obstacles::Passes::of(&steps));
-    let open =
-        known.values().filter(|error| error.class == ErrorClass::Obstacle && !error.is_mended);
-    for earlier in open.filter(|obstacle| passes.end(obstacle)) {
-        let mended = CommandError { is_mended: true, ..earlier.data.clone() };
-        news.push((mended, earlier.context.as_ref()));
+    let hindsight = std::cell::LazyCell::new(|| Hindsight::of(&steps, ended));
+    for earlier in known.values() {
+        news.extend(hindsight.revise(earlier).map(|revised| (revised, earlier.context.as_ref())));
     }
     news.extend(errors.into_iter().map(|error| (error, Some(&transcript.id))));
     let mut batch = Batch::default();

@@ -1,12 +1,8 @@
 //! What got the agent past a missing program or module.
 
-use std::collections::HashMap;
-
-use jiff::Timestamp;
-
 use super::reading::{ReadRun, Step};
 use crate::distill::{self, conversations::cure_by};
-use crate::evidence::{CommandError, Diagnostic};
+use crate::evidence::Diagnostic;
 use crate::lang::tools::Tool;
 use crate::text::regex;
 use crate::transcript::name_of_check;
@@ -41,10 +37,30 @@ pub fn cure(between: &[Step<'_>]) -> Option<String> {
     Some(cure_by(&distill::whole_quote(&commands.join(" && "))?))
 }
 
-/// The check that came next and passed, if it gave the same work to another program:
-/// `uv run pytest tests` after `python3 -m pytest tests`.
+/// What the next check did to get past the obstacle.
 pub fn way_round(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -> Option<String> {
     let Step::Check(next) = later.first()? else { return None };
+    by_another_program(error, failed, next).or_else(|| by_a_versioned_name(error, next))
+}
+
+/// `python3` after `python`. It was found, whether or not its work then passed.
+fn by_a_versioned_name(error: &Diagnostic, next: &ReadRun<'_>) -> Option<String> {
+    let missing = error.key.strip_prefix("missing program ")?;
+    let is_version = |ending: &str| regex!(r"^[0-9][0-9.]*$").is_match(ending);
+    let mut programs = next.run.checks.iter().filter_map(|check| check.split(' ').next());
+    let found = programs.find(|program| program.strip_prefix(missing).is_some_and(is_version))?;
+    if next.output.contains("not found") {
+        return None;
+    }
+    Some(format!("use `{found}`"))
+}
+
+/// A pass of the same work: `uv run pytest tests` after `python3 -m pytest tests`.
+fn by_another_program(
+    error: &Diagnostic,
+    failed: &ReadRun<'_>,
+    next: &ReadRun<'_>,
+) -> Option<String> {
     let ([blocked], [passed]) = (&failed.run.checks[..], &next.run.checks[..]) else { return None };
     let work = blocked.split(' ').rfind(|word| !word.starts_with('-'))?;
     let missing = error.key.rsplit(' ').next()?;
@@ -58,28 +74,5 @@ pub fn way_round(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -
         Some(format!("{} worked instead", distill::whole_quote(passed)?))
     } else {
         None
-    }
-}
-
-/// When each command last passed, by its name.
-pub struct Passes(HashMap<String, Timestamp>);
-
-impl Passes {
-    pub fn of(steps: &[Step<'_>]) -> Self {
-        let mut passes = HashMap::new();
-        for step in steps {
-            if let Step::Check(check) = step
-                && let Some(time) = check.run.time
-                && check.has_passed()
-            {
-                passes.extend(check.names().map(|name| (name, time)));
-            }
-        }
-        Self(passes)
-    }
-
-    /// Whether the command that an obstacle stopped in an earlier conversation has passed since.
-    pub fn end(&self, obstacle: &CommandError) -> bool {
-        self.0.get(&obstacle.command).is_some_and(|passed| *passed > obstacle.until)
     }
 }

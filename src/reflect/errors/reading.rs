@@ -41,6 +41,25 @@ impl ReadRun<'_> {
         checks.iter().all(|check| name_of_check(check).is_some_and(|name| names.contains(&name)))
     }
 
+    /// Whether the package manager of `setup` launches what the checks ran directly:
+    /// `pnpm exec vitest` after `vitest` and `pnpm install`.
+    pub fn launches(&self, checks: &[&str], setup: &str) -> bool {
+        let manager = setup.split(' ').next().unwrap_or(setup);
+        let is_of_manager = |own: &String| own.replacen("npx", "npm", 1).starts_with(manager);
+        let own_names: Vec<_> = self.names().filter(is_of_manager).collect();
+        let is_launched =
+            |name: String| own_names.iter().any(|own| own.ends_with(&format!(" {name}")));
+        checks.iter().all(|check| name_of_check(check).is_some_and(is_launched))
+    }
+
+    /// Whether it ran in a folder that holds the other's, such as the root of its workspace.
+    pub fn is_above(&self, earlier: &ReadRun<'_>) -> bool {
+        let (Some(own), Some(other)) = (&self.run.folder, &earlier.run.folder) else {
+            return false;
+        };
+        std::path::Path::new(other).starts_with(own)
+    }
+
     /// A command that names no folder runs where the last one did.
     pub fn is_in_folder_of(&self, earlier: &ReadRun<'_>) -> bool {
         self.folder.is_none_or(|folder| folder == earlier.folder.unwrap_or("."))

@@ -299,3 +299,48 @@ fn the_cure_of_an_obstacle_is_the_setup_after_which_the_check_passed() {
         assert_eq!(learned(steps)[0].2.as_deref(), fix);
     }
 }
+
+#[test]
+fn an_install_cures_although_the_tool_is_then_launched_otherwise_or_from_above() {
+    let in_folder =
+        |check, output, folder: &str| run_as(check, output, |run| run.folder = Some(folder.into()));
+    let install = WorkStep::Setup("pnpm install".into());
+    for (between, check, folder, is_cured) in [
+        (vec![install.clone()], "pnpm exec vitest run a", "/copy", true),
+        (vec![install.clone()], "vitest run b", "/copy/web", true),
+        (vec![install.clone()], "pnpm exec vitest run a", "/other", false),
+        (vec![install.clone()], "mise x -- vitest run a", "/copy", false),
+        (vec![install], "pnpm exec eslint a", "/copy", false),
+        (vec![], "vitest run a", "/copy", false),
+    ] {
+        let blocked = in_folder("vitest run a", "sh: vitest: command not found", "/copy/web");
+        let steps = [vec![blocked], between, vec![in_folder(check, "", folder)]].concat();
+        assert_eq!(learned(steps)[0].1, is_cured, "{check} in {folder}");
+    }
+}
+
+#[test]
+fn a_program_that_is_found_under_its_versioned_name_is_told_even_if_its_work_fails() {
+    for (next, output, fix) in [
+        ("python3 check.py", "2 checks failed", Some("use `python3`")),
+        ("python3 check.py", "zsh: command not found: python3", None),
+        ("pythonista check.py", "2 checks failed", None),
+    ] {
+        let blocked = run("python check.py", "zsh: command not found: python");
+        assert_eq!(learned(vec![blocked, run(next, output)])[0].2.as_deref(), fix, "{next}");
+    }
+}
+
+#[test]
+fn half_of_a_changed_tag_or_a_line_that_is_commented_out_is_not_shown() {
+    for (old, new, is_shown) in [
+        ("<ul role='listbox'>", "<div role='listbox'>", false),
+        ("<ul role='listbox'></ul>", "<div role='listbox'></div>", true),
+        ("<ul role='listbox'>", "<ul role='list'>", true),
+        ("<ul role='listbox'>", "// <ul role='listbox'>", false),
+    ] {
+        let output = format!("src/a.jsx:5:9: error: bad role [no-role]\n  |\n5 | {old}\n");
+        let steps = vec![run("eslint", &output), edit("src/a.jsx", old, new), run("eslint", "")];
+        assert_eq!(learned(steps)[0].2.is_some(), is_shown, "{new}");
+    }
+}

@@ -110,12 +110,21 @@ pub fn only_describes(sentence: &str) -> bool {
     )
 }
 
-/// Whether the text is a review bot's comment, which the user only carried over.
+/// Whether the user only carried the text over, from a review bot or from another agent.
 pub fn is_forwarded(message: &str) -> bool {
-    says!(
-        &message[..message.floor_char_boundary(300)],
-        r"\b(low|medium|high) severity\b|^\W*\[p[0-3]\]"
-    )
+    is_copied_from_an_agent(message)
+        || says!(
+            &message[..message.floor_char_boundary(300)],
+            r"\b(low|medium|high) severity\b|^\W*\[p[0-3]\]"
+        )
+}
+
+/// An agent's terminal wraps what it says, and indents every line. The first may have been trimmed.
+fn is_copied_from_an_agent(message: &str) -> bool {
+    let lines: Vec<_> = message.lines().skip(1).filter(|line| !line.trim().is_empty()).collect();
+    // It begins inside one sentence and goes on into the next, which no typed list does.
+    let has_wrapped_line = crate::text::regex!(r"(?m)^  [a-z].*\. [A-Z]").is_match(message);
+    has_wrapped_line && lines.len() >= 4 && lines.iter().all(|line| line.starts_with("  "))
 }
 
 /// Whether the text reads as a review that was pasted in: it grades findings, or cites lines of code.

@@ -273,7 +273,7 @@ fn a_ready_made_prompt_or_a_numbered_task_is_no_repeated_wish() {
 }
 
 #[test]
-fn a_lint_that_was_made_once_in_many_conversations_is_only_named() {
+fn a_lint_that_was_made_once_in_several_conversations_is_only_named() {
     let repo = linted::project();
     let once = conversation(&repo, "once")
         .call("Bash", json!({"command": "./lint.sh"}), &LINT_FAILS.replace("print", "eval"), true)
@@ -281,7 +281,7 @@ fn a_lint_that_was_made_once_in_many_conversations_is_only_named() {
         .shell("./lint.sh", "");
     reflect(&repo, &[&once.save(&repo)]);
     repo.yoke(["brief"]).success().says("call to eval");
-    for number in 0..7 {
+    for number in 0..2 {
         reflect(&repo, &[&prints_and_mends(conversation(&repo, &number.to_string())).save(&repo)]);
     }
     repo.yoke(["brief"]).success().says("Also seen: no-eval");
@@ -300,4 +300,47 @@ fn a_lint_whose_name_was_cut_off_is_not_told_twice() {
         reflect(&repo, &[&chat.save(&repo)]);
     }
     assert_eq!(linted::lessons(&repo).len(), 1);
+}
+
+#[test]
+fn a_fix_that_a_later_conversation_reverts_is_no_longer_taught() {
+    for (year, new, is_taught) in [
+        ("2030", "print(total);", false),
+        ("2030", "show(total);", true),
+        ("2001", "print(total);", true),
+    ] {
+        let repo = linted::project();
+        let mends = prints_and_mends(conversation(&repo, "a")).save(&repo);
+        reflect(&repo, &[&mends]);
+        let edit = json!({"file_path": repo.dir.join(APP), "old_string": "log.info(total);", "new_string": new});
+        let other = conversation(&repo, "b").call("Edit", edit, "ok", false).text();
+        let time = format!("{year}-01-01T12:00:00Z");
+        reflect(&repo, &[&repo.write_outside("b.jsonl", other.replace(NOON, &time))]);
+        reflect(&repo, &[&mends]);
+        let brief = repo.yoke(["brief"]).success().stdout.clone();
+        assert_eq!(brief.contains("log.info"), is_taught, "{year} {new}: {brief}");
+    }
+}
+
+#[test]
+fn one_conversations_unused_name_is_told_only_as_an_example() {
+    let repo = linted::project();
+    for name in ["total", "tax"] {
+        let output = format!("src/app.js:2:1: error: '{name}' is never used [no-unused-vars]");
+        let chat =
+            conversation(&repo, name).call("Bash", json!({"command": "./lint.sh"}), &output, true);
+        reflect(&repo, &[&chat.write(APP, "start();").save(&repo)]);
+    }
+    repo.yoke(["brief"]).success().says("leave no unused code. One case was '");
+}
+
+#[test]
+fn a_brief_copied_from_another_agent_is_not_the_users_word() {
+    let copied = "  Task 4: the railing\n  Read the plan, and extend the mesh in the\n  viewport. Add a post at each corner, and thin bars\n  between them. Keep their heights level.\n\n  Always run the type checker before committing.";
+    let typed = "Two things:\n  the railing needs a post at each corner.\n  Always run the type checker before committing.";
+    for (said, count) in [(copied, 0), (typed, 1)] {
+        let repo = project();
+        let path = Chat::new(&repo).user(said).agent("Done.").save(&repo);
+        assert_eq!(reflect(&repo, &[&path])["offered"].as_array().unwrap().len(), count, "{said}");
+    }
 }
