@@ -30,16 +30,18 @@ pub fn cure_by(quoted_command: &str) -> String {
     format!("run {quoted_command}{CURE_ENDS}")
 }
 
-/// What its lesson is known by: the cure of an obstacle, or else the error's key.
-pub fn cause_of(error: &CommandError) -> &str {
-    match &error.fix {
-        // One install is much like another, whatever its flags.
-        Some(fix) if error.class == ErrorClass::Obstacle && fix.ends_with(CURE_ENDS) => {
-            let end = fix.find(" -").or(fix.rfind('`'));
-            &fix[..end.unwrap_or(fix.len())]
-        }
-        _ => &error.key,
+/// The fix that [`cure_by`] made, less the flags, since one install is much like another.
+pub fn cure_of(error: &CommandError) -> Option<&str> {
+    let fix = error.fix.as_deref()?;
+    if error.class != ErrorClass::Obstacle || !fix.ends_with(CURE_ENDS) {
+        return None;
     }
+    Some(&fix[..fix.find(" -").or(fix.rfind('`'))?])
+}
+
+/// What its lesson is known by.
+pub fn cause_of(error: &CommandError) -> &str {
+    cure_of(error).unwrap_or(&error.key)
 }
 
 /// `records` are oldest first.
@@ -79,19 +81,23 @@ impl<'a> Reports<'a> {
         Some(Self { events, best })
     }
 
-    /// Whether it is a lint too rare for a line of its own, among so many `conversations` that met errors.
+    /// Whether it is too rare for a line of its own, among so many `conversations` that met errors.
     pub fn is_rare(&self, conversations: usize) -> bool {
         let best = self.best;
-        if best.class != ErrorClass::Lint || self.is_tolerated() {
-            return false;
+        let is_one_slip =
+            best.class == ErrorClass::Lint && !self.is_tolerated() && self.was_made_once();
+        // With no fix to show, a lint's name says as much as its message.
+        if conversations < MANY_CONVERSATIONS {
+            return is_one_slip && best.fix.is_none() && conversations >= A_FEW_CONVERSATIONS;
         }
-        // With no fix to show, its name says as much as its message.
-        if self.was_made_once() && best.fix.is_none() {
-            return conversations >= A_FEW_CONVERSATIONS;
-        }
+        let has_advice = best.fix.is_some() || best.class == ErrorClass::Format;
         // Any edit can leave something unused.
-        let is_a_leftover = is_about_unused_code(best) && self.events.len() <= 2;
-        (self.was_made_once() || is_a_leftover) && conversations >= MANY_CONVERSATIONS
+        let says_little = !has_advice || is_about_unused_code(best);
+        let is_of_old_code = best.class == ErrorClass::Lint
+            && !self.is_tolerated()
+            && self.count(|event| !event.is_in_old_code) == 0
+            && 2 * self.events.len() < conversations;
+        is_one_slip || says_little && (self.events.len() <= 2 || is_of_old_code)
     }
 
     /// Whether it is one slip, which several conversations may have come across before it was mended.

@@ -24,6 +24,9 @@ pub struct CommandError {
     /// Whether the conversation saw it, and went on without touching its file.
     #[serde(default)]
     pub is_left: bool,
+    /// Whether the conversation had not edited its file before any report, and did not mend it.
+    #[serde(default)]
+    pub is_in_old_code: bool,
     /// The fix, if it can be shown whole.
     pub fix: Option<String>,
     /// When the error was printed.

@@ -136,13 +136,28 @@ pub fn is_plain_edit_of(line: u32, error: &Diagnostic, hunks: &[Hunk]) -> bool {
     is_small
         && !is_a_fragment
         && !shows_half
-        && !hunks.iter().any(|hunk| hunk.path() == hunks[at].path() && renames_an_open_tag(hunk))
+        && !hunks
+            .iter()
+            .any(|hunk| edit_of(hunk) == edit_of(&hunks[at]) && renames_an_open_tag(hunk))
         && !is_commented_out
         && !distill::suppression().is_match(&new.to_str_lossy())
         && !is_edited_again
         && !only_moves
         && !adds_more_of_it
         && !callee_changes_too(hunks, at)
+        && !(is_in_the_way && name_moves_elsewhere(error, hunks, at))
+}
+
+/// Whether another hunk of the file brings in the name that the hunk `at` takes out.
+fn name_moves_elsewhere(error: &Diagnostic, hunks: &[Hunk], at: usize) -> bool {
+    let Some(quoted) = regex!(r#"(\w{2,})['`"]"#).captures(&error.message) else { return false };
+    let has_name = |code: &[u8]| {
+        code.to_str_lossy()
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|word| word == &quoted[1])
+    };
+    let mut others = hunks[..at].iter().chain(&hunks[at + 1..]);
+    others.any(|other| other.path() == hunks[at].path() && has_name(&other.added))
 }
 
 /// Whether an element becomes another, whose closing tag and children are on other lines.
@@ -176,6 +191,12 @@ pub fn is_undone_by(later: &TextEdit, line: u32, hunks: &[Hunk]) -> bool {
     };
     is_file(later, hunks[at].path())
         && hunks[at].added.to_str_lossy().lines().map(str::trim).any(takes_out)
+}
+
+/// The number of the edit that the hunk is from.
+fn edit_of(hunk: &Hunk) -> Option<u32> {
+    let HunkKind::Lines { old, .. } = &hunk.kind else { return None };
+    Some(old.start / LINES_BETWEEN_EDITS)
 }
 
 fn hunk_of(line: u32, hunks: &[Hunk]) -> Option<usize> {

@@ -178,15 +178,21 @@ fn is_same(error: &Diagnostic, other: &Diagnostic) -> bool {
     error.key == other.key && path(error) == path(other)
 }
 
-/// Whether a test fails in a file that this conversation has just been writing.
-pub fn is_in_new_test(error: &Diagnostic, earlier: &[Step<'_>]) -> bool {
+/// Whether the error is in a file that this conversation has just been writing.
+pub fn is_in_own_work(error: &Diagnostic, earlier: &[Step<'_>]) -> bool {
     let Some(place) = &error.place else { return false };
     let writes_it =
         |step: &Step<'_>| matches!(step, Step::Edit(edit) if is_file(edit, &place.path));
+    earlier.iter().rev().take(5 * REACH).any(writes_it)
+}
+
+/// Whether a test fails before its code exists.
+pub fn is_in_new_test(error: &Diagnostic, earlier: &[Step<'_>]) -> bool {
+    let Some(place) = &error.place else { return false };
     let is_of_a_test = match error.class {
         ErrorClass::Lint | ErrorClass::Format => false,
         _ => paths::is_test(&place.path),
     };
     let is_unwritten = regex!(r"(?i)not ?(?:yet )?implemented").is_match(&error.message);
-    is_unwritten || is_of_a_test && earlier.iter().rev().take(5 * REACH).any(writes_it)
+    is_unwritten || is_of_a_test && is_in_own_work(error, earlier)
 }

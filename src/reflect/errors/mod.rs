@@ -39,6 +39,11 @@ pub fn record(repo: &Repo, transcript: &Transcript, dry_run: bool) -> Result<usi
     let mut news = Vec::new();
     let hindsight = std::cell::LazyCell::new(|| Hindsight::of(&steps, ended));
     for earlier in known.values() {
+        // Its own errors have just been read again, but an obstacle may go long after.
+        if earlier.context.as_ref() == Some(&transcript.id) && earlier.class != ErrorClass::Obstacle
+        {
+            continue;
+        }
         news.extend(hindsight.revise(earlier).map(|revised| (revised, earlier.context.as_ref())));
     }
     news.extend(errors.into_iter().map(|error| (error, Some(&transcript.id))));
@@ -58,8 +63,8 @@ fn says_more(now: &CommandError, earlier: &CommandError) -> bool {
     if now.class == ErrorClass::Obstacle && !now.is_mended {
         return false;
     }
-    let differs = (now.is_mended, now.is_left, &now.fix)
-        != (earlier.is_mended, earlier.is_left, &earlier.fix);
+    let differs = (now.is_mended, now.is_left, now.is_in_old_code, &now.fix)
+        != (earlier.is_mended, earlier.is_left, earlier.is_in_old_code, &earlier.fix);
     differs && now.until >= earlier.until
 }
 
@@ -100,6 +105,10 @@ fn of(steps: &[Step<'_>], until: Timestamp) -> Vec<CommandError> {
             if entry.title == entry.key {
                 entry.title = redact(&error.title);
             }
+            if entry.is_in_old_code {
+                entry.is_in_old_code =
+                    mended.is_none() && !mending::is_in_own_work(error, &steps[..at]);
+            }
             // The last report decides.
             entry.is_left = mending::is_left(error, failed, later);
             if let Some(Mending { fix }) = mended {
@@ -130,6 +139,7 @@ fn first_report(error: &Diagnostic, failed: &ReadRun<'_>, until: Timestamp) -> C
         paths: error.place.iter().map(|place| place.path.clone()).collect(),
         is_mended: false,
         is_left: false,
+        is_in_old_code: true,
         fix: None,
         at: failed.run.time.unwrap_or(until),
         until,

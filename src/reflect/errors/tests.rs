@@ -344,3 +344,32 @@ fn half_of_a_changed_tag_or_a_line_that_is_commented_out_is_not_shown() {
         assert_eq!(learned(steps)[0].2.is_some(), is_shown, "{new}");
     }
 }
+
+#[test]
+fn taking_out_a_name_is_half_a_fix_where_it_comes_in_elsewhere() {
+    for (other, is_shown) in [("from cart import Tax", false), ("from cart import TaxRate", true)] {
+        let found = learned(vec![
+            run(
+                "ruff check",
+                "src/a.py:1:1: F401 `cart.Tax` imported but unused\n  |\n1 | from cart import Item, Tax\n",
+            ),
+            edit("src/a.py", "from cart import Item, Tax", "from cart import Item"),
+            edit("src/a.py", "def total():", &format!("def total():\n    {other}")),
+            run("ruff check", ""),
+        ]);
+        assert_eq!(found[0].2.is_some(), is_shown, "{other}");
+    }
+}
+
+#[test]
+fn an_error_is_in_old_code_unless_the_conversation_wrote_its_file_or_mended_it() {
+    let (fails, writes) = (run("ruff check", PRINTS), edit("src/a.py", "print(x)", "log.info(x)"));
+    for (steps, is_in_old_code) in [
+        (vec![edit("src/b.py", "a", "b"), fails.clone()], true),
+        (vec![writes.clone(), fails.clone()], false),
+        (vec![fails.clone(), writes.clone(), fails.clone()], false),
+        (vec![fails, writes, run("ruff check", "")], false),
+    ] {
+        assert_eq!(errors(steps)[0].is_in_old_code, is_in_old_code);
+    }
+}

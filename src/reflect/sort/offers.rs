@@ -45,6 +45,9 @@ pub struct Wish {
     quote: String,
     /// Its words say that it is to last.
     is_general: bool,
+    /// It stands in an opening prompt of several sentences, which sets the terms of one job.
+    #[serde(default)]
+    is_in_a_job: bool,
 }
 
 pub fn order_id(quote: &str) -> LessonId {
@@ -65,7 +68,8 @@ pub fn wishes(turns: &[Turn<'_>]) -> Vec<Wish> {
                 && !standing::is_design(turn, text);
             if (is_general || is_wish(text)) && standing::stands(turns, at, text) {
                 let (event, quote) = (event_of(turn, place), prose::quote_of(part_that_asks(text)));
-                wishes.push(Wish { event, line: message.line, quote, is_general });
+                let is_in_a_job = at == 0 && turn.sentences.len() >= standing::SHORT_TURN;
+                wishes.push(Wish { event, line: message.line, quote, is_general, is_in_a_job });
             }
         }
         if wishes.len() >= MOST_WISHES {
@@ -137,7 +141,8 @@ pub fn offers(
         let events: HashSet<_> =
             earlier.iter().chain([&meanings]).filter_map(|wishes| first_in(wishes)).collect();
         let conversations = events.len().max(1);
-        if !wish.is_general && conversations < 2
+        let needed = if wish.is_in_a_job && meaning.habit.is_none() { 3 } else { 2 };
+        if !wish.is_general && conversations < needed
             || offered.iter().any(|other| other.is_same(&meaning))
         {
             continue;

@@ -5,6 +5,7 @@ mod finding;
 mod hooks;
 mod install;
 mod losses;
+mod outdating;
 mod reading;
 mod remembering;
 mod sorters;

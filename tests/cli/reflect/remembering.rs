@@ -3,9 +3,9 @@
 use super::*;
 use crate::linted::{self, APP, LESSON, PRINTS};
 
-const LINT_FAILS: &str = "Exit code 1\nsrc/app.js:2:1: error: call to print [no-print]";
+pub const LINT_FAILS: &str = "Exit code 1\nsrc/app.js:2:1: error: call to print [no-print]";
 
-fn prints_and_mends(chat: Chat) -> Chat {
+pub fn prints_and_mends(chat: Chat) -> Chat {
     let path = Path::new(&chat.cwd).join(APP);
     let edit =
         json!({"file_path": path, "old_string": "print(total);", "new_string": "log.info(total);"});
@@ -21,7 +21,7 @@ fn project_with_a_long_memory() -> Sandbox {
     repo
 }
 
-fn conversation(repo: &Sandbox, id: &str) -> Chat {
+pub fn conversation(repo: &Sandbox, id: &str) -> Chat {
     Chat::named(repo, id).user(&format!("Add the {id} page."))
 }
 
@@ -219,42 +219,6 @@ fn a_kept_order_is_no_longer_at_risk_and_a_dropped_one_is_not_sorted_back_in() {
 }
 
 #[test]
-fn a_lint_that_the_project_switches_off_leaves_the_brief() {
-    let repo = linted::project();
-    reflect(&repo, &[&prints_and_mends(conversation(&repo, "a")).save(&repo)]);
-    for (settings, count) in [
-        (json!({"rules": {"no-print": "error"}}), 1),
-        (json!({"overrides": [{"files": ["tools/**"], "rules": {"no-print": "off"}}]}), 1),
-        (json!({"rules": {"no-print": "off", "plugin/no-print": "error"}}), 1),
-        (json!({"rules": {"no-print": "off"}}), 0),
-    ] {
-        repo.write(".eslintrc.json", settings.to_string());
-        assert_eq!(linted::lessons(&repo).len(), count, "{settings}");
-    }
-    repo.write("src/.eslintrc.json", json!({"rules": {"no-print": "error"}}).to_string());
-    assert_eq!(linted::lessons(&repo).len(), 1);
-}
-
-#[test]
-fn an_obstacle_with_no_cure_is_told_until_its_command_passes_again() {
-    let repo = project();
-    let missing = "sh: vitest: command not found";
-    let blocked = ["a", "b"].map(|id| {
-        conversation(&repo, id)
-            .call("Bash", json!({"command": "npm test"}), missing, true)
-            .save(&repo)
-    });
-    let reflect_on_all = || blocked.iter().for_each(|path| drop(reflect(&repo, &[path])));
-    reflect_on_all();
-    repo.yoke(["brief"]).success().says("missing program `vitest`");
-    let passes = conversation(&repo, "c").shell("npm test", "").text();
-    let later = repo.write_outside("c.jsonl", passes.replace(NOON, "2030-01-01T12:00:00Z"));
-    reflect(&repo, &[&later]);
-    reflect_on_all();
-    assert_eq!(linted::lessons(&repo), [Value::Null; 0]);
-}
-
-#[test]
 fn a_ready_made_prompt_or_a_numbered_task_is_no_repeated_wish() {
     let repo = project();
     for id in ["a", "b", "c"] {
@@ -303,26 +267,6 @@ fn a_lint_whose_name_was_cut_off_is_not_told_twice() {
 }
 
 #[test]
-fn a_fix_that_a_later_conversation_reverts_is_no_longer_taught() {
-    for (year, new, is_taught) in [
-        ("2030", "print(total);", false),
-        ("2030", "show(total);", true),
-        ("2001", "print(total);", true),
-    ] {
-        let repo = linted::project();
-        let mends = prints_and_mends(conversation(&repo, "a")).save(&repo);
-        reflect(&repo, &[&mends]);
-        let edit = json!({"file_path": repo.dir.join(APP), "old_string": "log.info(total);", "new_string": new});
-        let other = conversation(&repo, "b").call("Edit", edit, "ok", false).text();
-        let time = format!("{year}-01-01T12:00:00Z");
-        reflect(&repo, &[&repo.write_outside("b.jsonl", other.replace(NOON, &time))]);
-        reflect(&repo, &[&mends]);
-        let brief = repo.yoke(["brief"]).success().stdout.clone();
-        assert_eq!(brief.contains("log.info"), is_taught, "{year} {new}: {brief}");
-    }
-}
-
-#[test]
 fn one_conversations_unused_name_is_told_only_as_an_example() {
     let repo = linted::project();
     for name in ["total", "tax"] {
@@ -342,5 +286,32 @@ fn a_brief_copied_from_another_agent_is_not_the_users_word() {
         let repo = project();
         let path = Chat::new(&repo).user(said).agent("Done.").save(&repo);
         assert_eq!(reflect(&repo, &[&path])["offered"].as_array().unwrap().len(), count, "{said}");
+    }
+}
+
+#[test]
+fn among_many_conversations_a_lint_that_two_met_with_no_fix_is_only_named() {
+    let repo = linted::project();
+    for (id, file) in [("a", "src/a.js"), ("b", "src/b.js")] {
+        let output = format!("{file}:2:1: error: call to eval [no-eval]");
+        let chat = conversation(&repo, id).write(file, "eval(x);");
+        let chat = chat.call("Bash", json!({"command": "./lint.sh"}), &output, true);
+        reflect(&repo, &[&chat.save(&repo)]);
+    }
+    repo.yoke(["brief"]).success().says("call to eval");
+    for number in 0..6 {
+        reflect(&repo, &[&prints_and_mends(conversation(&repo, &number.to_string())).save(&repo)]);
+    }
+    repo.yoke(["brief"]).success().says("Also seen: no-eval");
+}
+
+#[test]
+fn the_terms_of_a_job_are_offered_only_when_a_third_job_has_them() {
+    let repo = project();
+    for (page, count) in [("tax", 0), ("refund", 0), ("stock", 1)] {
+        let job =
+            format!("Add the {page} page. Link it from the {page} menu. Don't mock the database.");
+        let path = Chat::named(&repo, page).user(&job).agent("Done.").save(&repo);
+        assert_eq!(reflect(&repo, &[&path])["offered"].as_array().unwrap().len(), count, "{page}");
     }
 }
