@@ -10,6 +10,7 @@ use super::{conversations, rank, switched_off};
 use crate::evidence::{CommandError, Evidence};
 use crate::git::{Repo, RepoPath};
 use crate::lesson::LessonFile;
+use crate::reflect;
 
 /// Less those that were dropped.
 pub fn load(repo: &Repo) -> Result<Vec<Lesson>> {
@@ -17,8 +18,9 @@ pub fn load(repo: &Repo) -> Result<Vec<Lesson>> {
     let Memory { mut lessons, dropped, .. } = Memory::load(repo, &evidence)?;
     // A dropped lesson takes with it what conversations know of its error.
     lessons.extend(dropped);
+    let errors = evidence.recent(CommandError::WINDOW)?;
     let from_conversations =
-        conversations::merge(&mut lessons, &evidence.recent(CommandError::WINDOW)?);
+        conversations::merge(&mut lessons, &errors, reflect::conversation_count(repo)?);
     lessons.extend(from_conversations);
     lessons.retain(|lesson| !people.has_dropped(&lesson.id));
     lessons.extend(people.lessons().map(Lesson::of_person));

@@ -1,8 +1,7 @@
 //! The lessons of the checks that agents ran by themselves.
 
-use std::collections::HashSet;
-
 use super::lesson::{Lesson, LessonSource};
+use super::rarity::is_rare;
 use crate::distill::conversations::{Reports, by_error, cause_of};
 use crate::evidence::{CommandError, ErrorClass, Record};
 use crate::lesson::LessonId;
@@ -10,11 +9,15 @@ use crate::sensor::Section;
 use crate::text;
 
 /// Adds what conversations met to the lessons of the same errors, and returns lessons for the rest.
-/// `records` are oldest first.
-pub fn merge(lessons: &mut [Lesson], records: &[Record<CommandError>]) -> Vec<Lesson> {
-    let conversations: HashSet<_> = records.iter().map(|record| &record.context).collect();
+/// `records` are oldest first, and come from so many `conversations`.
+pub fn merge(
+    lessons: &mut [Lesson],
+    records: &[Record<CommandError>],
+    conversations: usize,
+) -> Vec<Lesson> {
+    let all = by_error(records);
     let mut new = Vec::new();
-    for reports in by_error(records) {
+    for reports in &all {
         let mut is_known = false;
         for lesson in lessons.iter_mut() {
             if lesson.error_key() == Some(&reports.best.key) {
@@ -23,8 +26,8 @@ pub fn merge(lessons: &mut [Lesson], records: &[Record<CommandError>]) -> Vec<Le
             }
         }
         if !is_known {
-            let is_only_named = reports.is_rare(conversations.len());
-            new.extend(lesson_of(&reports).map(|lesson| Lesson { is_only_named, ..lesson }));
+            let is_only_named = is_rare(reports, &all, conversations);
+            new.extend(lesson_of(reports).map(|lesson| Lesson { is_only_named, ..lesson }));
         }
     }
     new

@@ -7,6 +7,7 @@ mod lesson;
 pub mod manage;
 mod memory;
 mod rank;
+mod rarity;
 mod record;
 mod switched_off;
 mod trace;

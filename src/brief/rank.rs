@@ -45,7 +45,12 @@ pub fn within_budget(ranked: &[Lesson], budget: usize) -> Fitted {
     const OPENING: &str = "- Also seen: ";
     let (lessons, left_out, _) = fill(ranked, budget);
     let names_of = |left_out: Vec<&Lesson>| -> Vec<String> {
-        let lints = left_out.into_iter().filter(|lesson| lesson.class == Some(ErrorClass::Lint));
+        let has_a_name = |lesson: &&Lesson| match lesson.class {
+            Some(ErrorClass::Lint) => true,
+            Some(ErrorClass::Compile) => lesson.is_only_named,
+            _ => false,
+        };
+        let lints = left_out.into_iter().filter(has_a_name);
         lints.filter_map(|lesson| lesson.error_key().map(str::to_owned)).collect()
     };
     // A name takes a tenth of the room of its lesson, and an agent knows most lints by name.

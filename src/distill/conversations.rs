@@ -14,8 +14,6 @@ use crate::text::regex;
 const ALIKE_WITH_NO_FIX: usize = 3;
 /// A title of so many bytes says what is wrong.
 const WHOLE_ENOUGH: usize = 50;
-const A_FEW_CONVERSATIONS: usize = 3;
-const MANY_CONVERSATIONS: usize = 8;
 const CURE_ENDS: &str = " first";
 
 /// One error, with a record for each conversation that met it, oldest first.
@@ -79,33 +77,6 @@ impl<'a> Reports<'a> {
         };
         let best = *events.iter().max_by_key(worth)?;
         Some(Self { events, best })
-    }
-
-    /// Whether it is too rare for a line of its own, among so many `conversations` that met errors.
-    pub fn is_rare(&self, conversations: usize) -> bool {
-        let best = self.best;
-        let is_one_slip =
-            best.class == ErrorClass::Lint && !self.is_tolerated() && self.was_made_once();
-        // With no fix to show, a lint's name says as much as its message.
-        if conversations < MANY_CONVERSATIONS {
-            return is_one_slip && best.fix.is_none() && conversations >= A_FEW_CONVERSATIONS;
-        }
-        let has_advice = best.fix.is_some() || best.class == ErrorClass::Format;
-        // Any edit can leave something unused.
-        let says_little = !has_advice || is_about_unused_code(best);
-        let is_of_old_code = best.class == ErrorClass::Lint
-            && !self.is_tolerated()
-            && self.count(|event| !event.is_in_old_code) == 0
-            && 2 * self.events.len() < conversations;
-        is_one_slip || says_little && (self.events.len() <= 2 || is_of_old_code)
-    }
-
-    /// Whether it is one slip, which several conversations may have come across before it was mended.
-    fn was_made_once(&self) -> bool {
-        let best = self.best;
-        let is_the_same =
-            |event: &CommandError| event.title == best.title && event.paths == best.paths;
-        self.count(is_the_same) == self.events.len() && self.count(|event| event.is_mended) <= 1
     }
 
     /// A command that is known to report it.
@@ -173,7 +144,7 @@ impl<'a> Reports<'a> {
         Some(words)
     }
 
-    fn count(&self, is_so: impl Fn(&CommandError) -> bool) -> usize {
+    pub fn count(&self, is_so: impl Fn(&CommandError) -> bool) -> usize {
         self.events.iter().filter(|event| is_so(event)).count()
     }
 
@@ -226,8 +197,8 @@ fn is_of_strict_settings(key: &str) -> bool {
     .is_match(key)
 }
 
-fn is_about_unused_code(error: &CommandError) -> bool {
-    regex!(r"(?i)\bunused\b|never (?:used|read|constructed)").is_match(&error.title)
+pub fn is_about_unused_code(error: &CommandError) -> bool {
+    regex!(r"(?i)\bunused\b|ineffectual|never (?:used|read|constructed)").is_match(&error.title)
         && !regex!(r"directive|Redefinition").is_match(&error.title)
 }
 

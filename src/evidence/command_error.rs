@@ -24,6 +24,9 @@ pub struct CommandError {
     /// Whether the conversation saw it, and went on without touching its file.
     #[serde(default)]
     pub is_left: bool,
+    /// Whether it was left, and a later conversation then passed its command or edited its file.
+    #[serde(default)]
+    pub may_be_gone: bool,
     /// Whether the conversation had not edited its file before any report, and did not mend it.
     #[serde(default)]
     pub is_in_old_code: bool,

@@ -24,7 +24,7 @@ pub use reflection::Reflection;
 pub use sort::answer::{SortAnswer, Sorter};
 pub use sort::offers::Offer;
 pub use write::orders::KeptOrder;
-pub use write::saved::{handover, marker};
+pub use write::saved::{conversation_count, handover, marker};
 
 use crate::error::bail_with_hint;
 use crate::git::Repo;

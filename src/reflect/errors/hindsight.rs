@@ -66,10 +66,10 @@ impl<'a> Hindsight<'a> {
             };
             return Some(CommandError { is_mended: true, fix: None, until, ..earlier.clone() });
         }
-        if earlier.is_left {
+        if earlier.is_left && !earlier.may_be_gone {
             let edited = || self.edits_since(earlier).next().map(|(_, time)| time);
             let until = since(&self.passes).or_else(edited)?;
-            return Some(CommandError { is_left: false, until, ..earlier.clone() });
+            return Some(CommandError { may_be_gone: true, until, ..earlier.clone() });
         }
         let until = self.reverted_at(earlier)?;
         Some(CommandError { is_mended: false, fix: None, until, ..earlier.clone() })

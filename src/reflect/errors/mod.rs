@@ -139,6 +139,7 @@ fn first_report(error: &Diagnostic, failed: &ReadRun<'_>, until: Timestamp) -> C
         paths: error.place.iter().map(|place| place.path.clone()).collect(),
         is_mended: false,
         is_left: false,
+        may_be_gone: false,
         is_in_old_code: true,
         fix: None,
         at: failed.run.time.unwrap_or(until),

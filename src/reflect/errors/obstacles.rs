@@ -9,6 +9,8 @@ use crate::transcript::name_of_check;
 
 /// More commands than this are a search for the cure, and not the cure.
 const MOST_SETUPS: usize = 2;
+/// A later check is no longer a try at getting past the obstacle.
+const MOST_TRIES: usize = 3;
 
 /// `between` are the steps from the failure to the pass of the same check.
 pub fn cure(between: &[Step<'_>]) -> Option<String> {
@@ -37,22 +39,31 @@ pub fn cure(between: &[Step<'_>]) -> Option<String> {
     Some(cure_by(&distill::whole_quote(&commands.join(" && "))?))
 }
 
-/// What the next check did to get past the obstacle.
+/// What the next checks did to get past the obstacle.
 pub fn way_round(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -> Option<String> {
-    let Step::Check(next) = later.first()? else { return None };
-    by_another_program(error, failed, next).or_else(|| by_a_versioned_name(error, next))
+    let mut tries = later.iter().take(MOST_TRIES).map_while(|step| match step {
+        Step::Check(next) => Some(next),
+        _ => None,
+    });
+    let first = tries.clone().next()?;
+    by_another_program(error, failed, first)
+        .or_else(|| tries.find_map(|next| by_another_name(error, next)))
 }
 
-/// `python3` after `python`. It was found, whether or not its work then passed.
-fn by_a_versioned_name(error: &Diagnostic, next: &ReadRun<'_>) -> Option<String> {
+/// `python3` after `python`, or `bin/lint` after `lint`. It was found, whether or not its work then passed.
+fn by_another_name(error: &Diagnostic, next: &ReadRun<'_>) -> Option<String> {
     let missing = error.key.strip_prefix("missing program ")?;
-    let is_version = |ending: &str| regex!(r"^[0-9][0-9.]*$").is_match(ending);
-    let mut programs = next.run.checks.iter().filter_map(|check| check.split(' ').next());
-    let found = programs.find(|program| program.strip_prefix(missing).is_some_and(is_version))?;
-    if next.output.contains("not found") {
+    let is_it = |program: &&str| {
+        let is_versioned = program
+            .strip_prefix(missing)
+            .is_some_and(|version| regex!(r"^[0-9][0-9.]*$").is_match(version));
+        is_versioned || program.ends_with(&format!("/{missing}"))
+    };
+    let found = next.run.checks.iter().filter_map(|check| check.split(' ').next()).find(is_it)?;
+    if regex!(r"(?i)not found|no such file").is_match(&next.output) {
         return None;
     }
-    Some(format!("use `{found}`"))
+    Some(format!("use {}", distill::whole_quote(found)?))
 }
 
 /// A pass of the same work: `uv run pytest tests` after `python3 -m pytest tests`.

@@ -134,7 +134,11 @@ pub fn read<'a>(run: &'a CheckRun, root: &str) -> ReadRun<'a> {
         .iter()
         .any(|check| regex!(r"\b(?:ty|pyrefly|(?:based)?pyright)\b").is_match(check));
     for error in errors.iter_mut().filter(|error| error.class == ErrorClass::Lint) {
-        if checks_types && regex!(r"^(?:report[A-Z]|[a-z]+-)").is_match(&error.key) {
+        // These names give it away behind a commit hook too.
+        let is_of_types =
+            regex!(r"^(?:invalid-(?:argument-type|return-type|assignment)|unresolved-\w+)$")
+                .is_match(&error.key);
+        if is_of_types || checks_types && regex!(r"^(?:report[A-Z]|[a-z]+-)").is_match(&error.key) {
             error.class = ErrorClass::Compile;
         }
     }

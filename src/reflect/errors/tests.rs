@@ -101,6 +101,7 @@ fn a_line_with_a_place_is_no_lint_unless_a_linter_wrote_it() {
         ("pytest", "tests/test_a.py:12: Failed"),
         ("pytest", "src/a.py:12: DeprecationWarning: 'utcnow'"),
         ("uvx ty check", "src/a.py:3:9: error[invalid-return-type] Return type does not match"),
+        ("git commit", "src/a.py:3:9: error[invalid-return-type] Return type does not match"),
         ("ruff check", "src/a.py:12:class CartError(Exception):"),
         ("cargo clippy", "src/a.rs:12:    EmptyCart,"),
         (
@@ -320,10 +321,12 @@ fn an_install_cures_although_the_tool_is_then_launched_otherwise_or_from_above()
 }
 
 #[test]
-fn a_program_that_is_found_under_its_versioned_name_is_told_even_if_its_work_fails() {
+fn a_program_that_is_found_under_another_name_is_told_even_if_its_work_fails() {
     for (next, output, fix) in [
         ("python3 check.py", "2 checks failed", Some("use `python3`")),
         ("python3 check.py", "zsh: command not found: python3", None),
+        ("env/bin/python check.py", "2 checks failed", Some("use `env/bin/python`")),
+        ("env/bin/python check.py", "zsh: no such file or directory: env/bin/python", None),
         ("pythonista check.py", "2 checks failed", None),
     ] {
         let blocked = run("python check.py", "zsh: command not found: python");

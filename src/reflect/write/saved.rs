@@ -132,8 +132,17 @@ pub fn handover(repo: &Repo, conversation: Option<&str>) -> Result<Option<Handov
 pub fn recent(
     repo: Option<&Repo>,
 ) -> Result<impl Iterator<Item = (PathBuf, SavedConversation)> + use<>> {
+    let paths = newest_first(all_paths(repo)?).take(MOST_RECENT);
+    Ok(paths.filter_map(|path| Some((path.clone(), SavedConversation::load(&path)?))))
+}
+
+/// How many conversations `reflect` has read here.
+pub fn conversation_count(repo: &Repo) -> Result<usize> {
+    Ok(all_paths(Some(repo))?.len())
+}
+
+fn all_paths(repo: Option<&Repo>) -> Result<Vec<PathBuf>> {
     let mut paths = files::entries(&folder(repo)?);
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
-    let paths = newest_first(paths).take(MOST_RECENT);
-    Ok(paths.filter_map(|path| Some((path.clone(), SavedConversation::load(&path)?))))
+    Ok(paths)
 }

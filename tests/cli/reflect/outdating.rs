@@ -84,6 +84,19 @@ fn a_lint_is_no_longer_called_unfixed_once_its_command_passes_or_its_file_is_edi
 }
 
 #[test]
+fn a_lint_is_no_longer_called_unfixed_once_a_conversation_meets_it_and_sees_to_it() {
+    let repo = linted::project();
+    let meets_it = |id| {
+        conversation(&repo, id).call("Bash", json!({"command": "./lint.sh"}), LINT_FAILS, true)
+    };
+    for id in ["a", "b"] {
+        reflect(&repo, &[&meets_it(id).save(&repo)]);
+    }
+    reflect_years_later(&repo, &meets_it("c").shell("./lint.sh --fix", ""));
+    repo.yoke(["brief"]).success().says("Also seen: no-print");
+}
+
+#[test]
 fn a_way_round_a_missing_program_leaves_once_the_program_is_found_unaided() {
     let by_its_path = "/opt/go/bin/go build ./...";
     let fails_otherwise = "# shop\nshop/a.go:1:1: bad\nshop/a.go:2:1: bad\nshop/a.go:3:1: bad\nshop/a.go:4:1: bad\nFAIL";

@@ -315,3 +315,18 @@ fn the_terms_of_a_job_are_offered_only_when_a_third_job_has_them() {
         assert_eq!(reflect(&repo, &[&path])["offered"].as_array().unwrap().len(), count, "{page}");
     }
 }
+
+#[test]
+fn among_many_conversations_unused_code_is_told_once_for_a_language() {
+    let repo = linted::project();
+    for number in 0..8 {
+        let rule = if number < 5 { "no-unused-vars" } else { "no-unused-imports" };
+        let output = format!("src/app.js:2:1: error: 'name{number}' is never used [{rule}]");
+        let chat = conversation(&repo, &number.to_string())
+            .write(APP, "let name;")
+            .call("Bash", json!({"command": "./lint.sh"}), &output, true)
+            .write(APP, "start();");
+        reflect(&repo, &[&chat.save(&repo)]);
+    }
+    repo.yoke(["brief"]).success().says("(no-unused-vars)").says("Also seen: no-unused-imports");
+}
