@@ -42,7 +42,7 @@ fn was_made_once(reports: &Reports<'_>) -> bool {
 fn tells_the_same_more_often(other: &Reports<'_>, reports: &Reports<'_>) -> bool {
     let ending =
         |error: &CommandError| Some(error.paths.first()?.as_path().extension()?.to_owned());
-    other.events.len() > reports.events.len()
+    (other.events.len(), &other.best.key) > (reports.events.len(), &reports.best.key)
         && is_about_unused_code(reports.best)
         && is_about_unused_code(other.best)
         && ending(other.best) == ending(reports.best)

@@ -200,6 +200,7 @@ fn is_of_strict_settings(key: &str) -> bool {
 pub fn is_about_unused_code(error: &CommandError) -> bool {
     regex!(r"(?i)\bunused\b|ineffectual|never (?:used|read|constructed)").is_match(&error.title)
         && !regex!(r"directive|Redefinition").is_match(&error.title)
+        && rule_within(error).is_none()
 }
 
 /// One of golangci-lint's linters may have many rules, and begins a message with the one that failed.

@@ -90,6 +90,10 @@ fn next_pass(error: &Diagnostic, failed: &ReadRun<'_>, later: &[Step<'_>]) -> Op
                 if reruns(next) || last_setup.is_some_and(|setup| reruns_after(setup, next)) {
                     return Some(at);
                 }
+                // Another folder was enough, so an install that follows is not the cure.
+                if is_obstacle && last_setup.is_none() && next.runs_the_like_of(&checks) {
+                    return None;
+                }
             }
             _ => {}
         }

@@ -307,14 +307,14 @@ fn an_install_cures_although_the_tool_is_then_launched_otherwise_or_from_above()
         |check, output, folder: &str| run_as(check, output, |run| run.folder = Some(folder.into()));
     let install = WorkStep::Setup("pnpm install".into());
     for (between, check, folder, is_cured) in [
-        (vec![install.clone()], "pnpm exec vitest run a", "/copy", true),
-        (vec![install.clone()], "vitest run b", "/copy/web", true),
+        (vec![install.clone()], "pnpm exec vitest run a", "/repo-2", true),
+        (vec![install.clone()], "vitest run b", "/repo-2/web", true),
         (vec![install.clone()], "pnpm exec vitest run a", "/other", false),
-        (vec![install.clone()], "mise x -- vitest run a", "/copy", false),
-        (vec![install], "pnpm exec eslint a", "/copy", false),
-        (vec![], "vitest run a", "/copy", false),
+        (vec![install.clone()], "mise x -- vitest run a", "/repo-2", false),
+        (vec![install], "pnpm exec eslint a", "/repo-2", false),
+        (vec![], "vitest run a", "/repo-2", false),
     ] {
-        let blocked = in_folder("vitest run a", "sh: vitest: command not found", "/copy/web");
+        let blocked = in_folder("vitest run a", "sh: vitest: command not found", "/repo-2/web");
         let steps = [vec![blocked], between, vec![in_folder(check, "", folder)]].concat();
         assert_eq!(learned(steps)[0].1, is_cured, "{check} in {folder}");
     }
@@ -375,4 +375,12 @@ fn an_error_is_in_old_code_unless_the_conversation_wrote_its_file_or_mended_it()
     ] {
         assert_eq!(errors(steps)[0].is_in_old_code, is_in_old_code);
     }
+}
+
+#[test]
+fn an_install_is_no_cure_where_another_folder_was_enough() {
+    let blocked = run("pytest", "ModuleNotFoundError: No module named 'toml'");
+    let elsewhere = run_as("pytest", "", |run| run.folder = Some("libs/cart".into()));
+    let steps = vec![blocked, elsewhere, WorkStep::Setup("uv sync".into()), run("pytest", "")];
+    assert_eq!(learned(steps)[0].2, None);
 }
