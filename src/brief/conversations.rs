@@ -25,9 +25,8 @@ pub fn merge(
                 is_known = true;
             }
         }
-        if !is_known {
-            let is_only_named = is_rare(reports, &all, conversations);
-            new.extend(lesson_of(reports).map(|lesson| Lesson { is_only_named, ..lesson }));
+        if !is_known && let Some(lesson) = lesson_of(reports) {
+            new.push(Lesson { is_only_named: is_rare(reports, &all, conversations), ..lesson });
         }
     }
     new

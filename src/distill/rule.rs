@@ -1,7 +1,7 @@
 //! The rule that would enforce a lesson.
 
 use crate::git::RepoPath;
-use crate::text::regex;
+use crate::text::{self, regex};
 
 /// What `lesson add` takes as `--forbid` and `--in`.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,8 +64,7 @@ pub fn derive(lesson: &str, paths: &[RepoPath]) -> Option<DerivedRule> {
         return None;
     }
     let is_named = |code: &str| {
-        let mut words = code.split(|c: char| !c.is_alphanumeric() && c != '_');
-        words.any(|word| word.len() >= 3 && title.contains(&word.to_lowercase()))
+        text::words(code).any(|word| word.len() >= 3 && title.contains(&word.to_lowercase()))
     };
     let old = regex!(r#""[^"]*"|'[^']*'"#).replace_all(old, "");
     let gone = |pattern: &regex::Regex| -> Vec<&str> {

@@ -151,11 +151,7 @@ pub fn is_plain_edit_of(line: u32, error: &Diagnostic, hunks: &[Hunk]) -> bool {
 /// Whether another hunk of the file brings in the name that the hunk `at` takes out.
 fn name_moves_elsewhere(error: &Diagnostic, hunks: &[Hunk], at: usize) -> bool {
     let Some(quoted) = regex!(r#"(\w{2,})['`"]"#).captures(&error.message) else { return false };
-    let has_name = |code: &[u8]| {
-        code.to_str_lossy()
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|word| word == &quoted[1])
-    };
+    let has_name = |code: &[u8]| words(&code.to_str_lossy()).any(|word| word == &quoted[1]);
     let mut others = hunks[..at].iter().chain(&hunks[at + 1..]);
     others.any(|other| other.path() == hunks[at].path() && has_name(&other.added))
 }
